@@ -1,0 +1,3 @@
+from emclean_refine.cli import main
+
+main(prog_name="emclean-refine")

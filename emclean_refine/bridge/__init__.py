@@ -1,0 +1,1 @@
+"""The bridge: it polls the projects and serves their panels."""

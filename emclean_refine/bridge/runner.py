@@ -1,0 +1,98 @@
+"""The two threads of a running job: one polls OpenRefine, the other reruns matching."""
+
+import contextlib
+import logging
+import threading
+import time
+
+from emclean_refine.model.errors import EmcleanError, UnreachableError
+from emclean_refine.model.job import Measurement
+from emclean_refine.workflow import loop
+from emclean_refine.workflow.job import Job
+from emclean_refine.workflow.measuring import Measurer
+from emclean_refine.workflow.opening import Say
+
+POLL_SECONDS = 0.25
+RETRY_SECONDS = 1.0
+
+log = logging.getLogger(__name__)
+
+
+class Runner:
+    def __init__(self, job: Job, say: Say) -> None:
+        self.job = job
+        self.started = time.time()  # tells this run's revisions from those of an earlier one
+        self.faults: dict[str, str] = {}  # by thread: why it cannot do its work at present
+        self._say = say
+        self._measurer = Measurer(job)
+        self._stopping = threading.Event()
+        self._nudged = threading.Event()
+        self._poller = threading.Thread(target=self._poll, daemon=True)
+        self._poller.start()
+        threading.Thread(target=self._measure, daemon=True).start()
+
+    def nudge(self) -> None:
+        """Poll now: the panel has seen the user change something."""
+        self._nudged.set()
+
+    def stop(self) -> None:
+        """Record the last changes. A measurement under way is left for the next run."""
+        self._stopping.set()
+        self.nudge()
+        self._poller.join()
+        with contextlib.suppress(EmcleanError), self.job.writing():
+            pass
+
+    def _poll(self) -> None:
+        last = False
+        while not last:
+            last = self._stopping.is_set()
+            self._nudged.clear()
+            try:
+                loop.tick(self.job)
+                self._report("poll", None)
+            except Exception as error:
+                self._report("poll", error)
+            if not self._stopping.is_set():
+                self._nudged.wait(RETRY_SECONDS if "poll" in self.faults else POLL_SECONDS)
+
+    def _measure(self) -> None:
+        job = self.job
+        while True:
+            with job.changed:
+                job.changed.wait_for(lambda: self._stopping.is_set() or not job.ledger.current)
+            if self._stopping.is_set():
+                return
+            try:
+                if measurement := self._measurer.advance():
+                    self._tell(measurement)
+                self._report("measure", None)
+            except Exception as error:
+                if not self._stopping.is_set():
+                    self._report("measure", error)
+                self._stopping.wait(RETRY_SECONDS)
+
+    def _report(self, thread: str, error: Exception | None) -> None:
+        """A fault is said once and tried again, since most pass: a restart, a full disk."""
+        message = None if error is None else str(error)
+        if isinstance(error, UnreachableError):
+            message = "OpenRefine does not answer. Waiting for it to come back."
+        if message == self.faults.get(thread):
+            return
+        if message is None:
+            del self.faults[thread]
+        else:
+            self.faults[thread] = message
+            if not isinstance(error, EmcleanError):
+                log.error("The bridge hit a fault", exc_info=error)
+        self._say(message or "The job is running again.")
+        self.job.announce()
+
+    def _tell(self, measurement: Measurement) -> None:
+        ledger = self.job.ledger
+        steps = [step for step in ledger.steps if ledger.measurement(step) == measurement]
+        for step in steps:
+            self._say(f"{step.number}. {ledger.setup.sources[step.side].name}: {step.description}")
+        if measurement.f1_after is not None:
+            before = "" if measurement.f1_before is None else f"{measurement.f1_before:.1%} -> "
+            self._say(f"{'   ' if steps else ''}F1 {before}{measurement.f1_after:.1%}")

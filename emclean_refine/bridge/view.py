@@ -1,0 +1,51 @@
+"""All that the panel draws for one project of a job."""
+
+from emclean_refine.bridge.runner import Runner
+from emclean_refine.model.job import Json, Side
+from emclean_refine.workflow import loop, mirror, rollback
+from emclean_refine.workflow.summary import summary
+
+LISTED_PAIRS = 20  # of those that a step fixed, and of those that it broke
+
+
+def view(runner: Runner, side: Side) -> Json:
+    job = runner.job
+    with job.changed:
+        ledger, revision = job.ledger, job.revision
+    state, clock, turn = summary(ledger), job.clock, ledger.cleaning
+    mirrors, reversible = mirror.offered(ledger), rollback.reversible(ledger)
+    for step in state["steps"]:
+        step["mirror"] = step["number"] in mirrors
+        step["undoable"] = bool(step["columns"]) or ledger.steps[step["number"] - 1].reshapes
+        for key in ("fixed", "broken"):
+            step[key] = {"count": len(step[key]), "pairs": step[key][:LISTED_PAIRS]}
+    advice = ledger.standing and ledger.standing["advice"]
+    open_keys = [row["key"] for row in state["ranking"] if not row["empty"]]
+    focus = turn.attribute if turn else next(iter(open_keys), None)
+    steps = loop.steps_of(ledger, turn) if turn else []
+    return {
+        **state,
+        "mode": "job",
+        "run": runner.started,
+        "revision": revision,
+        "side": side,
+        "head": ledger.latest.heads[side],
+        "faults": list(runner.faults.values()),
+        "notice": job.notice,
+        "labelled": ledger.labels["revision"] > 0,
+        "seconds": clock.spent,
+        "clock": {"running": clock.running, "paused": clock.paused, "over": clock.over},
+        "focus": focus
+        and {
+            **(advice if advice and advice["key"] == focus else {"reason": "", "examples": []}),
+            "key": focus,
+            "attribute": ledger.latest.name(focus),
+            "columns": ledger.latest.attributes.get(focus, {}).get("columns"),
+            "cleaning": turn is not None,
+            "steps": [step.number for step in ledger.kept(steps)],
+            "gain": ledger.gain(steps),
+            "mirror": next((step.number for step in steps if step.number in mirrors), None),
+        },
+        "offers": [offer.number for offer in loop.offers(ledger)],
+        "reversible": reversible and reversible.steps,
+    }

@@ -1,0 +1,107 @@
+"""Arguments and options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from emclean_refine.model.job import DEFAULT_ENGINE, DEFAULT_STRATEGY, DEFAULT_URL, Attribute
+
+Command = Callable[..., Any]
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+PORT = click.IntRange(0, 65535)
+MINUTES = click.FloatRange(0, min_open=True)
+
+
+def _attributes(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[Attribute]:
+    parts = (value.partition("=") for value in values)
+    return [Attribute(left, right or left) for left, _, right in parts]
+
+
+def _separator(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    value = "\t" if value in ("tab", "\\t") else value
+    if value is not None and (len(value) != 1 or value in '"\r\n'):
+        raise click.BadParameter('give one character, or "tab"')
+    return value
+
+
+def _costs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
+    parts = (value.rpartition("=") for value in values)
+    return {name: MINUTES(minutes, option) for name, _, minutes in parts}
+
+
+def group(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
+
+
+def tables(command: Command) -> Command:
+    """LEFT, RIGHT and how to read them, passed to the command as `inputs`."""
+
+    @group(
+        click.argument("left"),
+        click.argument("right", required=False),
+        click.option(
+            "--id",
+            "id_column",
+            metavar="COLUMN",
+            help="The id column. By default `id`, or else row numbers from 1.",
+        ),
+        click.option(
+            "--attribute",
+            "attributes",
+            multiple=True,
+            metavar="LEFT_COLUMN=RIGHT_COLUMN",
+            callback=_attributes,
+            help="Columns to compare; repeatable. By default paired by name, then by content.",
+        ),
+        click.option(
+            "--url", help=f"Your OpenRefine. For refine: projects, {DEFAULT_URL} by default."
+        ),
+        click.option("--encoding", help="Of the files, if not UTF-8, UTF-16 or Windows-1252."),
+        click.option(
+            "--separator", callback=_separator, help="Of the tables, if it is guessed wrongly."
+        ),
+    )
+    @functools.wraps(command)
+    def with_inputs(**given: Any) -> Any:
+        from emclean_refine.workflow.inputs import Inputs
+
+        inputs = Inputs(**{name: given.pop(name) for name in Inputs.__dataclass_fields__})
+        return command(inputs=inputs, **given)
+
+    return with_inputs
+
+
+def labels(*, required: bool) -> Callable[[Command], Command]:
+    return click.option(
+        "--labels", type=FILE, required=required, help="A file of left_id,right_id,label[,split]."
+    )
+
+
+engine = group(
+    click.option("--engine", default=DEFAULT_ENGINE, help="The matcher."),
+    click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="For folds and engine."),
+)
+strategy = group(
+    click.option("--strategy", default=DEFAULT_STRATEGY, help="basic, enhanced, or a plug-in."),
+    click.option(
+        "--measure",
+        "measures",
+        multiple=True,
+        metavar="[ATTRIBUTE=]MEASURE",
+        help="Rank by this measure, unbinned; repeatable.",
+    ),
+)
+costs = click.option(
+    "--cost",
+    "costs",
+    multiple=True,
+    metavar="ATTRIBUTE=MINUTES",
+    callback=_costs,
+    help="What cleaning an attribute takes, for strategies that weigh it; repeatable.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+server = click.option("--url", default=DEFAULT_URL, help="The address of your OpenRefine.")

@@ -1,0 +1,1 @@
+"""Engines: matchers seen as black boxes."""

@@ -1,0 +1,1 @@
+"""Similarities between values, and the pairing of columns into attributes."""

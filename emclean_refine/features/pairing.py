@@ -1,0 +1,84 @@
+"""Which left column goes with which right column."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.feature_extraction import DictVectorizer
+from sklearn.preprocessing import normalize
+
+from emclean_refine.features.tokens import WORD, fold
+from emclean_refine.files.records import Records
+from emclean_refine.model.errors import InputError, listed
+from emclean_refine.model.job import Attribute
+from emclean_refine.model.tables import Floats, Tables
+
+SAMPLED_ROWS = 5000
+LEAST_LIKENESS = 0.2
+NAME_BONUS = 0.2  # where one name holds the other, as in `city` and `rcity`
+
+
+def pair_up(left: Records, right: Records | None, chosen: Sequence[Attribute] = ()) -> Tables:
+    """The tables with the chosen attributes, or else with columns paired by name, then content."""
+    first = left.data
+    second = first if right is None else right.data
+    for attribute in chosen:
+        for records, table, column in (
+            (left, first, attribute.left),
+            (right or left, second, attribute.right),
+        ):
+            if column not in table.columns:
+                raise InputError(
+                    f'{records.name} has no column "{column}" to compare. '
+                    f"Apart from its id, it has {listed(table.columns)}."
+                )
+    attributes = list(dict.fromkeys(chosen)) or guess(first, second)
+    if not attributes:
+        raise InputError(
+            f"No columns of {left.name} and {(right or left).name} look alike. "
+            "Pair them with --attribute LEFT_COLUMN=RIGHT_COLUMN."
+        )
+    if repeated := [name for name, n in Counter(a.name for a in attributes).items() if n > 1]:
+        raise InputError(f"The left column {listed(repeated)} is paired more than once.")
+    return Tables(first, second, tuple(attributes))
+
+
+def guess(left: pd.DataFrame, right: pd.DataFrame) -> list[Attribute]:
+    partners = {column: column for column in left.columns if column in right.columns}
+    for column in left.columns.difference(list(partners), sort=False):
+        for candidate in right.columns:
+            if _plain(candidate) == _plain(column) and candidate not in partners.values():
+                partners.setdefault(column, candidate)
+    spare_left = [column for column in left.columns if column not in partners]
+    spare_right = [column for column in right.columns if column not in partners.values()]
+    if spare_left and spare_right:
+        likeness = _likeness(left[spare_left], right[spare_right])
+        lone = left.shape[1] == right.shape[1] == 1
+        for row, at in zip(*linear_sum_assignment(likeness, maximize=True), strict=True):
+            if lone or likeness[row, at] >= LEAST_LIKENESS:
+                partners[spare_left[row]] = spare_right[at]
+    return [Attribute(column, partners[column]) for column in left.columns if column in partners]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]+", "", fold(name)) or name
+
+
+def _likeness(left: pd.DataFrame, right: pd.DataFrame) -> Floats:
+    """How alike the words of each left and each right column are, with a bonus for like names."""
+    counts = []
+    for table in (left, right):
+        for column in table.columns:
+            values = table[column].to_numpy(object)
+            # Sorted first, so that the sample does not depend on the order of the rows.
+            sample = sorted(values)[:: len(values) // SAMPLED_ROWS + 1]
+            counts.append(Counter(WORD.findall(fold(" ".join(sample)))) or {column: 0})
+    vectors = normalize(DictVectorizer().fit_transform(counts).sqrt())
+    content = (vectors[: left.shape[1]] @ vectors[left.shape[1] :].T).toarray()
+    names = [
+        [a in b or b in a for b in map(_plain, right.columns)] for a in map(_plain, left.columns)
+    ]
+    return np.asarray(content + NAME_BONUS * np.array(names))

@@ -1,0 +1,1 @@
+"""Tables and labels from files or DataFrames, checked and turned into text."""

@@ -1,0 +1,1 @@
+"""Frozen values, Protocols and errors: what every other layer shares."""

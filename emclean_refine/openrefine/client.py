@@ -1,0 +1,262 @@
+"""OpenRefine's HTTP API, with its habits smoothed over.
+
+It sends errors as HTTP 200, voids tokens on a restart, answers "ok" to operations that it skipped,
+and serves rows while they are changing. Nothing above this module needs to know.
+"""
+
+import csv
+import json
+import time
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+import pandas as pd
+import requests
+
+from emclean_refine.model.errors import RefineError, UnreachableError, listed
+from emclean_refine.model.job import Cell, Json, cell_text
+
+ALL_ROWS: Json = {"facets": [], "mode": "row-based"}
+IMPORT_OPTIONS = {
+    "encoding": "UTF-8",
+    "separator": ",",
+    "headerLines": 1,
+    "guessCellValueTypes": False,
+    "trimStrings": False,
+    "storeBlankRows": True,
+}
+TIMEOUT = (3, 600)  # seconds to connect, and to answer
+PAGE = 100_000
+READ_TRIES = 20
+
+
+@dataclass(frozen=True)
+class History:
+    past: list[Json]  # id and description, oldest first
+    future: list[Json]  # what was undone, the next to redo first
+
+    @property
+    def done(self) -> list[int]:
+        return [entry["id"] for entry in self.past]
+
+    @property
+    def undone(self) -> list[int]:
+        return [entry["id"] for entry in self.future]
+
+    @property
+    def head(self) -> int:
+        return int(self.past[-1]["id"]) if self.past else 0
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A project's cells together with the history that produced them."""
+
+    history: History
+    operations: list[Json | None]  # one for each past entry; a hand edit has none
+    columns: dict[str, list[Cell]]
+    rows: int
+
+    def text(self) -> pd.DataFrame:
+        return text_frame(self.columns)
+
+
+def text_frame(columns: dict[str, list[Cell]], ids: list[str] | None = None) -> pd.DataFrame:
+    texts = {
+        name: [cell if cell.__class__ is str else cell_text(cell) for cell in cells]
+        for name, cells in columns.items()
+    }
+    return pd.DataFrame(texts, None if ids is None else pd.Index(ids, dtype=object), dtype=object)
+
+
+class Client:
+    def __init__(self, url: str) -> None:
+        self.url = url.rstrip("/")
+        self._session = requests.Session()
+        self._session.trust_env = False  # the user's tables must not travel through a proxy
+        self._token = ""
+
+    def project_url(self, project: int) -> str:
+        return f"{self.url}/project?project={project}"
+
+    def version(self) -> str:
+        try:
+            return str(self.get("get-version")["version"])
+        except UnreachableError:
+            raise
+        except (RefineError, KeyError) as error:
+            raise RefineError(f"Something other than OpenRefine answers at {self.url}.") from error
+
+    def projects(self) -> dict[int, str]:
+        found = self.get("get-all-project-metadata")["projects"]
+        return {int(project): about["name"] for project, about in found.items() if about}
+
+    def find(self, wanted: str) -> tuple[int, str]:
+        """The id and name of the project with that id or name."""
+        projects = self.projects()
+        found = [item for item in projects.items() if str(item[0]) == wanted]
+        found = found or [item for item in projects.items() if item[1] == wanted]
+        if len(found) > 1:
+            raise RefineError(
+                f'{len(found)} projects are named "{wanted}". '
+                f"Name one by its id: {listed(f'refine:{project}' for project, _ in found)}."
+            )
+        if not found:
+            held = listed(projects.values()) or "none"
+            raise RefineError(f'OpenRefine at {self.url} has no project "{wanted}". It has {held}.')
+        return found[0]
+
+    def history(self, project: int) -> History:
+        answer = self.get("get-history", project)
+        return History(answer["past"], answer["future"])
+
+    def read(self, project: int) -> Sheet:
+        """A project at one moment. A read that overlaps a change is made again."""
+        for _ in range(READ_TRIES):
+            history = self.history(project)
+            entries = self.get("get-operations", project)["entries"]
+            model = self.get("get-models", project)["columnModel"]["columns"]
+            rows = self._rows(project)
+            if self.history(project) == history:
+                columns = {column["name"]: _cells(rows, column["cellIndex"]) for column in model}
+                return Sheet(history, [e.get("operation") for e in entries], columns, len(rows))
+        raise RefineError("The project keeps changing while it is being read.")
+
+    def _rows(self, project: int) -> list[list[Json | None]]:
+        rows: list[list[Json | None]] = []
+        while True:
+            page = self.post("get-rows", project, start=len(rows), limit=PAGE, engine=ALL_ROWS)
+            rows += [row["cells"] for row in page["rows"]]
+            if len(rows) >= page["total"] or not page["rows"]:
+                return rows
+
+    def create(self, name: str, table: pd.DataFrame) -> int:
+        content = table.to_csv(index=False, quoting=csv.QUOTE_ALL, lineterminator="\n").encode()
+        self._renew_token()
+        response = self._send(
+            "POST",
+            "command/core/create-project-from-upload",
+            params={"csrf_token": self._token},
+            files={"project-file": ("table.csv", content)},
+            data={
+                "project-name": name,
+                "format": "text/line-based/*sv",
+                "options": json.dumps(IMPORT_OPTIONS),
+            },
+        )
+        found = parse_qs(urlsplit(response.headers.get("Location", "")).query).get("project")
+        # A failed import can redirect too.
+        if not found or not self.get("get-models", int(found[0]))["columnModel"]["columns"]:
+            raise RefineError(f"OpenRefine could not import {name}. It may need more memory.")
+        return int(found[0])
+
+    def delete(self, project: int) -> None:
+        self.post("delete-project", project)
+
+    def save(self, project: int) -> None:
+        """Make OpenRefine write a project to disk now, which only an export does."""
+        self._renew_token()
+        params = {"project": project, "csrf_token": self._token}
+        self._send("POST", "command/core/export-project/saved.tar.gz", params=params)
+
+    def apply(self, project: int, operation: Json) -> Json:
+        """Apply one operation and return its history entry."""
+        self.settle(project)
+        before = set(self.history(project).done)
+        self.post("apply-operations", project, operations=[operation])
+        self.settle(project)
+        past = self.history(project).past
+        added = [at for at, entry in enumerate(past) if entry["id"] not in before]
+        if len(added) > 1:  # the user changed something at the same moment
+            entries = self.get("get-operations", project)["entries"]
+            added = [
+                at
+                for at in added
+                if all(
+                    entries[at].get("operation", {}).get(key) == operation.get(key)
+                    for key in ("op", "columnName", "expression")
+                )
+            ]
+        if not added:
+            raise RefineError(f"OpenRefine skipped the operation {operation['op']}.")
+        return past[added[0]]
+
+    def go_to(self, project: int, entry: int) -> History:
+        """Undo or redo until `entry` is the last one done; 0 undoes all."""
+        self.post("undo-redo", project, lastDoneID=entry)
+        self.settle(project)
+        return self.history(project)
+
+    def settle(self, project: int) -> None:
+        """Wait until the project has no operation running."""
+        deadline = time.monotonic() + TIMEOUT[1]
+        while self.get("get-processes", project)["processes"]:
+            if time.monotonic() > deadline:
+                raise RefineError("OpenRefine is still busy with a long operation.")
+            time.sleep(0.02)
+
+    def get(self, command: str, project: int | None = None) -> Json:
+        response = self._send("GET", f"command/core/{command}", params={"project": project})
+        return self._answer(response, command, project)
+
+    def post(self, command: str, project: int | None = None, **form: Any) -> Json:
+        """A core command or, where `command` has a slash, any path."""
+        path = command if "/" in command else f"command/core/{command}"
+        data = {
+            k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
+            for k, v in form.items()
+        }
+
+        def send() -> requests.Response:
+            params = {"project": project, "csrf_token": self._token}
+            return self._send("POST", path, params=params, data=data)
+
+        if not self._token:
+            self._renew_token()
+        response = send()
+        if len(response.content) < 500 and b"csrf_token" in response.content:
+            self._renew_token()
+            response = send()
+        return self._answer(response, command, project)
+
+    def _renew_token(self) -> None:
+        self._token = self.get("get-csrf-token")["token"]
+
+    def _send(self, method: str, path: str, **request: Any) -> requests.Response:
+        try:
+            return self._session.request(
+                method, f"{self.url}/{path}", timeout=TIMEOUT, allow_redirects=False, **request
+            )
+        except ValueError as error:
+            raise RefineError(
+                f'"{self.url}" is not an address like http://127.0.0.1:3333.'
+            ) from error
+        except requests.RequestException as error:
+            raise UnreachableError(
+                f"OpenRefine does not answer at {self.url}. Start it, or name another with --url."
+            ) from error
+
+    def _answer(self, response: requests.Response, command: str, project: int | None) -> Json:
+        if response.status_code == 503:
+            raise UnreachableError(f"OpenRefine at {self.url} is starting or stopping.")
+        try:
+            answer = json.loads(response.content) if response.ok else None
+        except ValueError:
+            answer = None
+        if isinstance(answer, dict) and "error" not in (answer.get("code"), answer.get("status")):
+            return answer
+        if project is not None and project not in self.projects():
+            raise RefineError(f"OpenRefine at {self.url} has no project {project} any more.")
+        cause = (
+            answer.get("message") if isinstance(answer, dict) else f"HTTP {response.status_code}"
+        )
+        raise RefineError(f"OpenRefine refused {command}: {cause}")
+
+
+def _cells(rows: list[list[Json | None]], at: int) -> list[Cell]:
+    cells = (row[at] if at < len(row) else None for row in rows)
+    return [
+        None if cell is None else cell if "t" in cell or "e" in cell else cell.get("v")
+        for cell in cells
+    ]

@@ -1,0 +1,1 @@
+"""Which attribute to clean next, and why."""

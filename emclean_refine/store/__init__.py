@@ -1,0 +1,1 @@
+"""A job on disk: one SQLite file in the job folder."""

@@ -1,0 +1,1 @@
+"""The cleaning loop: one implementation for the panel and the command line."""

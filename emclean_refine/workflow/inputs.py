@@ -1,0 +1,78 @@
+"""From what the user named to checked tables and labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from emclean_refine.features.pairing import pair_up
+from emclean_refine.files import labels as label_files
+from emclean_refine.files import reading
+from emclean_refine.files.records import Records, identify
+from emclean_refine.model.job import DEFAULT_URL, Attribute, Side
+from emclean_refine.model.tables import Tables
+from emclean_refine.openrefine.client import Client
+
+PREFIX = "refine:"
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    records: dict[Side, Records]
+    tables: Tables
+
+    @classmethod
+    def of(cls, left: Records, right: Records | None, attributes: Sequence[Attribute]) -> "Task":
+        records: dict[Side, Records] = {"left": left, **({"right": right} if right else {})}
+        return cls(records, pair_up(left, right, attributes))
+
+    def labels(self, table: pd.DataFrame, name: str, *, with_test: bool = False) -> pd.DataFrame:
+        """Labels that fit these tables, with both classes to learn from."""
+        right = None if self.tables.single else self.tables.right.index
+        labels = label_files.check(table, name, self.tables.left.index, right, with_test=with_test)
+        label_files.require_both_classes(labels[~labels["test"]], name)
+        return labels
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Tables as the command line names them: each a file, or `refine:` and a project."""
+
+    left: str
+    right: str | None = None
+    url: str | None = None
+    id_column: str | None = None
+    attributes: Sequence[Attribute] = ()
+    encoding: str | None = None
+    separator: str | None = None
+
+    @property
+    def named(self) -> dict[Side, str]:
+        return {"left": self.left, **({"right": self.right} if self.right else {})}
+
+    @property
+    def server(self) -> str | None:
+        """The address of the user's OpenRefine, where the inputs call for one."""
+        projects = any(map(project_name, self.named.values()))
+        return self.url or (DEFAULT_URL if projects else None)
+
+    def task(self) -> Task:
+        right = self._records(self.right) if self.right else None
+        return Task.of(self._records(self.left), right, self.attributes)
+
+    def read_labels(self, path: Path) -> pd.DataFrame:
+        # A separator that the tables need says nothing about this file, whose header settles it.
+        return reading.read(path, reading.Reading(self.encoding))
+
+    def _records(self, source: str) -> Records:
+        if wanted := project_name(source):
+            client = Client(self.url or DEFAULT_URL)
+            table = client.read(client.find(wanted)[0]).text()
+        else:
+            table = reading.read(Path(source), reading.Reading(self.encoding, self.separator))
+        return identify(table, source, self.id_column)
+
+
+def project_name(source: str) -> str | None:
+    return source.removeprefix(PREFIX) if source.startswith(PREFIX) else None

@@ -1,0 +1,73 @@
+"""An open job: its store, its OpenRefine and its clock."""
+
+import contextlib
+import threading
+import time
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+
+from emclean_refine.files.labels import COLUMNS, PAIR
+from emclean_refine.model.job import Side, Snapshot, Version
+from emclean_refine.model.tables import Tables
+from emclean_refine.openrefine.client import Client, text_frame
+from emclean_refine.store.database import Store
+from emclean_refine.store.versions import Versions
+from emclean_refine.workflow.clock import Clock
+
+
+class Job:
+    def __init__(
+        self, store: Store, client: Client, now: Callable[[], float] = time.monotonic
+    ) -> None:
+        self.store = store
+        self.client = client
+        self.versions = Versions(store)
+        self.ledger = store.read()
+        self.clock = Clock(self.ledger.clock, self.ledger.options.budget, now)
+        self.lock = threading.RLock()  # held by whoever follows or changes the projects
+        self.changed = threading.Condition()
+        self.revision = 0
+        self.notice: str | None = None  # about something that the job did, or could not do, unasked
+
+    @contextlib.contextmanager
+    def writing(self) -> Iterator[Store]:
+        """One transaction, after which the ledger is read anew and those who wait are told."""
+        with self.changed:
+            with self.store.transaction():
+                yield self.store
+                self.store.set(clock=self.clock.stored())
+            self.ledger = self.store.read()
+            self.announce()
+
+    def announce(self) -> None:
+        with self.changed:
+            self.revision += 1
+            self.changed.notify_all()
+
+    def project(self, side: Side) -> int:
+        return self.ledger.setup.sources[side].project
+
+    def version(self, side: Side, snapshot: Snapshot | None = None) -> Version:
+        return self.versions.get(side, (snapshot or self.ledger.latest).heads[side])
+
+    def tables(self, snapshot: Snapshot) -> Tables:
+        attributes = tuple(map(snapshot.attribute, snapshot.attributes))
+        frames = {}
+        for side in snapshot.heads:
+            version = self.version(side, snapshot)
+            id_column = version.named(self.ledger.setup.sources[side].id_column)
+            columns = {name: cells for name, cells in version.columns.items() if name != id_column}
+            frames[side] = text_frame(columns, version.ids)
+        return Tables(frames["left"], frames[self.ledger.side("right")], attributes)
+
+    def labels(self) -> pd.DataFrame:
+        labels = pd.DataFrame(self.store.labels(), columns=COLUMNS, dtype=object)
+        return (
+            labels.astype({"label": bool}).assign(test=False).sort_values(PAIR, ignore_index=True)
+        )
+
+    def set_labels(self, labels: pd.DataFrame, digest: str | None) -> None:
+        with self.writing() as store:
+            store.replace_labels(labels[COLUMNS].itertuples(index=False))
+            store.set(labels={"revision": self.ledger.labels["revision"] + 1, "digest": digest})
