@@ -133,7 +133,9 @@ def clean(
 
 
 @click.command()
-@click.option("--url", help="Use this OpenRefine in place of starting one.")
+@click.option(
+    "--url", callback=options.address, help="Use this OpenRefine in place of starting one."
+)
 @running
 def demo(
     url: str | None, folder: Path | None, port: int | None, no_browser: bool, **choices: Any

@@ -28,6 +28,12 @@ def _separator(_: click.Context, __: click.Parameter, value: str | None) -> str 
     return value
 
 
+def address(_: click.Context, __: click.Parameter, value: str | None) -> str | None:
+    if value is not None and not value.startswith(("http://", "https://")):
+        raise click.BadParameter(f'"{value}" is not an address like {DEFAULT_URL}')
+    return value
+
+
 def _costs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
     parts = (value.rpartition("=") for value in values)
     return {name: MINUTES(minutes, option) for name, _, minutes in parts}
@@ -58,7 +64,9 @@ def tables(command: Command) -> Command:
             help="Columns to compare; repeatable. By default paired by name, then by content.",
         ),
         click.option(
-            "--url", help=f"Your OpenRefine. For refine: projects, {DEFAULT_URL} by default."
+            "--url",
+            callback=address,
+            help=f"Your OpenRefine. For refine: projects, {DEFAULT_URL} by default.",
         ),
         click.option("--encoding", help="Of the files, if not UTF-8, UTF-16 or Windows-1252."),
         click.option(
@@ -104,4 +112,6 @@ costs = click.option(
     help="What cleaning an attribute takes, for strategies that weigh it; repeatable.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-server = click.option("--url", default=DEFAULT_URL, help="The address of your OpenRefine.")
+server = click.option(
+    "--url", default=DEFAULT_URL, callback=address, help="The address of your OpenRefine."
+)

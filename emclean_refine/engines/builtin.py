@@ -1,53 +1,81 @@
-"""The default engine: vectorised similarities and a regularised logistic regression."""
+"""The default engine. It reads the whole tables, for the rarity of words and for rival records."""
+
+from typing import Any
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 
-from emclean_refine.features.cache import ContentCache
-from emclean_refine.features.measures import similarity
-from emclean_refine.features.tokens import NUMBER, WORD, Overlap, each, fold, trigrams
-from emclean_refine.model.tables import Flags, Floats, Integers, Matcher, Pairs, Tables, Texts
+from emclean_refine import blocking
+from emclean_refine.engines.learning import Evidence, Lesson
+from emclean_refine.features.comparison import WHOLE, Comparer, Comparison, Matrix, Scale
+from emclean_refine.features.profile import Profile, Profiler
+from emclean_refine.model.tables import Flags, Floats, Integers, Matcher, Pairs, Tables
+
+STEEPNESS = 10.0  # logits for each unit of similarity, before any label
 
 
 class Builtin:
-    def __init__(self) -> None:
-        self._attribute = ContentCache(_attribute_features)
+    """`classifier` is any scikit-learn classifier, to use on the features in place of ours.
+
+    It gets them standardised and without gaps or, with `raw`, as they are.
+    """
+
+    def __init__(self, classifier: Any = None, *, raw: bool = False) -> None:
+        self.classifier = classifier
+        self.profile = Profiler()
+        self._raw = raw
+        self._compare = Comparer()
+
+    def features(self, tables: Tables, pairs: Pairs) -> Matrix:
+        """A row for each pair; NaN where a feature is unknown."""
+        return self._observe(self.profile(tables), pairs)[1]
+
+    def _observe(self, profile: Profile, pairs: Pairs) -> tuple[Comparison, Matrix, Floats]:
+        comparison, similarity = self._compare(profile, pairs), profile.similarity(pairs)
+        leads = similarity - blocking.rivals(profile, pairs).of(pairs)
+        if profile.single:
+            leads = np.sort(leads, axis=0)
+        features = np.column_stack([comparison.features, similarity, *leads, leads.min(axis=0)])
+        standing = similarity + leads.min(axis=0) / 2 - telling(profile)
+        return comparison, features.astype(np.float32), STEEPNESS * standing
+
+    def evidence(self, tables: Tables, pairs: Pairs) -> Evidence:
+        comparison, features, prior = self._observe(self.profile(tables), pairs)
+        scale = Scale(features)
+        groups = np.full(features.shape[1], WHOLE)
+        groups[: len(comparison.groups)] = comparison.groups
+        return Evidence(comparison, scale(features), groups[scale.varying], prior, tables.single)
 
     def prepare(self, tables: Tables, pairs: Pairs, seed: int) -> Matcher:
-        values = [tables.values(attribute, pairs) for attribute in tables.attributes]
-        records = (
-            np.array([" ".join(cells) for cells in zip(*side, strict=True)], object)
-            for side in zip(*values, strict=True)
+        if self.classifier is not None:
+            features = self.features(tables, pairs)
+            return _classified(
+                self.classifier, features if self._raw else Scale(features)(features), seed
+            )
+        evidence = self.evidence(tables, pairs)
+        return lambda train, labels, asked: expit(
+            Lesson(evidence, train, labels, seed).logits(asked)
         )
-        blocks = [self._attribute(*both) for both in values]
-        blocks.append(_token_features(*(each(fold, side) for side in records)))
-        features = _centred(np.hstack(blocks))
-
-        def matcher(train: Integers, labels: Flags, asked: Integers) -> Floats:
-            model = LogisticRegression(C=0.3, solver="newton-cholesky").fit(features[train], labels)
-            return np.asarray(model.predict_proba(features[asked])[:, 1])
-
-        return matcher
 
 
-def _attribute_features(left: Texts, right: Texts) -> Floats:
-    left, right = each(fold, left), each(fold, right)
-    return np.column_stack(
-        [
-            _token_features(left, right),
-            Overlap.of(left, right, trigrams, idf=True).cosine(),
-            *(similarity(name, left, right) for name in ("exact", "levenshtein", "number")),
+def telling(profile: Profile) -> float:
+    """The similarity that begins to suggest a match. Short records reach any by chance more easily."""
+    return 0.42 + 0.6 / max(profile.length, 2)
+
+
+def _classified(classifier: Any, features: Matrix, seed: int) -> Matcher:
+    from sklearn.base import clone
+
+    def matcher(train: Integers, labels: Flags, asked: Integers) -> Floats:
+        model = clone(classifier)
+        unseeded = [
+            k for k, v in model.get_params().items() if k.endswith("random_state") and v is None
         ]
-    )
+        model.set_params(**dict.fromkeys(unseeded, seed)).fit(features[train], labels.astype(int))
+        if hasattr(model, "predict_proba"):
+            return np.asarray(model.predict_proba(features[asked])[:, 1], np.float64)
+        if hasattr(model, "decision_function"):
+            return np.asarray(expit(model.decision_function(features[asked])), np.float64)
+        return np.asarray(model.predict(features[asked]), np.float64)
 
-
-def _token_features(left: Texts, right: Texts) -> Floats:
-    words = Overlap.of(left, right, WORD.findall, idf=True)
-    numbers = Overlap.of(left, right, NUMBER.findall, idf=True)
-    return np.column_stack([words.cosine(), words.containment(), numbers.cosine()])
-
-
-def _centred(features: Floats) -> Floats:
-    """Standardised, with an unknown at the mean, where it is evidence for neither answer."""
-    known = np.ma.masked_invalid(features)
-    return np.asarray(((known - known.mean(axis=0)) / (known.std(axis=0) + 0.05)).filled(0))
+    return matcher

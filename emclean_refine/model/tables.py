@@ -66,6 +66,27 @@ class Pairs:
     def __getitem__(self, chosen: Flags | Integers | slice) -> Pairs:
         return Pairs(self.left[chosen], self.right[chosen])
 
+    def __add__(self, more: Pairs) -> Pairs:
+        return Pairs(np.append(self.left, more.left), np.append(self.right, more.right))
+
+    @classmethod
+    def of(cls, keys: Integers) -> Pairs:
+        return cls(keys >> 32, keys & 0xFFFFFFFF)
+
+    @property
+    def keys(self) -> Integers:
+        """One number for each pair, which sorts by the left row and then the right."""
+        return self.left.astype(np.int64) << 32 | self.right
+
+    @property
+    def flipped(self) -> Pairs:
+        return Pairs(self.right, self.left)
+
+    @property
+    def ordered(self) -> Pairs:
+        """Within one table: the lower row first."""
+        return Pairs(np.minimum(self.left, self.right), np.maximum(self.left, self.right))
+
     @property
     def present(self) -> Flags:
         return (self.left >= 0) & (self.right >= 0)

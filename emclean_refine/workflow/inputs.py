@@ -58,8 +58,8 @@ class Inputs:
         return self.url or (DEFAULT_URL if projects else None)
 
     def task(self) -> Task:
-        right = self._records(self.right) if self.right else None
-        return Task.of(self._records(self.left), right, self.attributes)
+        left = self._records(self.left)
+        return Task.of(left, self._records(self.right) if self.right else None, self.attributes)
 
     def read_labels(self, path: Path) -> pd.DataFrame:
         # A separator that the tables need says nothing about this file, whose header settles it.

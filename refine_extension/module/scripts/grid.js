@@ -85,7 +85,7 @@
   }
 
   function whenReady(then) {
-    if (window.ui && ui.dataTableView && theProject.rowModel) {
+    if (window.ui && ui.dataTableView && ui.browsingEngine && ui.historyPanel && theProject.rowModel) {
       then();
     } else {
       setTimeout(whenReady, 50, then);

@@ -1,0 +1,127 @@
+"""What labels teach: corrections to a prior, so that twenty help and twenty thousand decide."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from emclean_refine.engines import logistic
+from emclean_refine.features.bags import row_maxima, row_sums
+from emclean_refine.features.comparison import WHOLE, Comparison, Matrix
+from emclean_refine.features.rivals import Rivals
+from emclean_refine.model.tables import Flags, Floats, Integers
+
+PENALTY = 6.0
+LOOSE = 0.5  # the penalty on the intercept and on the prior's own weight
+PRIOR_UNIT = 8.0  # logits
+TREES_FROM, TREES_FULLY = 40, 200  # labels of the rarer class
+EASY = -5.0  # the logit under which a non-match teaches the trees nothing
+ONE_IN = 20  # of the easy non-matches is kept
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """All that is known of some pairs without labels."""
+
+    comparison: Comparison
+    features: Matrix  # standardised
+    groups: Integers
+    prior: Floats  # logits
+    single: bool
+
+    @cached_property
+    def matrix(self) -> Matrix:
+        columns = [np.ones(len(self.prior)), self.prior / PRIOR_UNIT, self.features]
+        return np.column_stack(columns).astype(np.float32)
+
+    @cached_property
+    def words(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """The shared and the unshared words, numbered densely."""
+        both = self.comparison.shared, self.comparison.unshared
+        used, places = np.unique(np.append(both[0].indices, both[1].indices), return_inverse=True)
+        first, second = (
+            sparse.csr_array((matrix.data, part, matrix.indptr), (matrix.shape[0], len(used)))
+            for matrix, part in zip(both, np.split(places, [both[0].nnz]), strict=True)
+        )
+        return first, second
+
+
+class Lesson:
+    """A linear model; then a second with what the first and the labels say of words and rivals;
+    and, given enough labels, boosted trees beside that."""
+
+    def __init__(self, evidence: Evidence, train: Integers, labels: Flags, seed: int) -> None:
+        self._prior = evidence.prior
+        first = self._logits(evidence.matrix, self._fit(evidence.matrix, train, labels))
+        context = _context(evidence, train, labels, expit(first))
+        self._matrix = np.hstack([evidence.matrix, context], dtype=np.float32)
+        self._groups = np.concatenate([[WHOLE] * 2, evidence.groups, [WHOLE] * context.shape[1]])
+        rarer = min(labels.sum(), (~labels).sum())
+        self._share = float(np.interp(rarer, [TREES_FROM, TREES_FULLY], [0, 0.5]))
+        if self._share:
+            hard = labels | (first[train] > EASY) | (np.arange(len(train)) % ONE_IN == 0)
+            if (hard & ~labels).sum() >= TREES_FROM:
+                train, labels = train[hard], labels[hard]
+            self._trees = _trees(seed).fit(self._matrix[train], labels)
+        self._coefficients = self._fit(self._matrix, train, labels)
+
+    def _fit(self, matrix: Matrix, train: Integers, labels: Flags) -> Floats:
+        penalties = np.append([LOOSE, LOOSE], np.full(matrix.shape[1] - 2, PENALTY))
+        return logistic.fit(matrix[train], labels, penalties, self._prior[train])
+
+    def _logits(self, matrix: Matrix, coefficients: Floats, at: Any = slice(None)) -> Floats:
+        return np.asarray(self._prior[at] + matrix @ coefficients.astype(np.float32))
+
+    def logits(self, asked: Integers, without: int | None = None) -> Floats:
+        """`without` names an attribute, by its place, that is taken as unknown."""
+        matrix = self._matrix[asked]
+        matrix[:, self._groups == without] = 0
+        logits = self._logits(matrix, self._coefficients, asked)
+        if self._share and len(asked):
+            logits += self._share * (self._trees.decision_function(matrix) - logits)
+        return logits
+
+
+def _trees(seed: int) -> Any:
+    from sklearn.ensemble import HistGradientBoostingClassifier  # takes a second to import
+
+    return HistGradientBoostingClassifier(
+        max_iter=60,
+        learning_rate=0.15,
+        max_leaf_nodes=10,
+        max_bins=32,
+        max_features=0.3,
+        l2_regularization=0.5,
+        early_stopping=False,
+        random_state=seed,
+    )
+
+
+def _context(evidence: Evidence, train: Integers, labels: Flags, chances: Floats) -> Floats:
+    """Features drawn from the other labelled pairs. A pair's own label never reaches its own."""
+    known, matched = np.zeros((2, len(chances)))
+    known[train], matched[train] = 1, labels
+    errors, doubts = matched - known * chances, known * chances * (1 - chances)
+
+    def others(words: sparse.csr_array, values: Floats) -> Floats:
+        own = np.repeat(values, np.diff(words.indptr))
+        return np.asarray((values @ words)[words.indices] - own)
+
+    shared, unshared = evidence.words
+    # The words on which the first model went wrong.
+    columns = [row_sums(w, others(w, errors) / (others(w, doubts) + 2)) for w in evidence.words]
+    # The words that one record of a match seldom has alone: "upgrade", but not "new".
+    dropped, kept = others(unshared, matched), (matched @ shared)[unshared.indices]
+    usual = 0.6
+    surprise = -np.log((dropped + usual) / (dropped + kept + 1) / usual)
+    columns += [
+        row_sums(unshared, surprise) / 3,
+        np.maximum(row_maxima(unshared, surprise), 0),
+        row_sums(unshared, np.maximum(surprise, 0)) / 2,
+    ]
+    pairs = evidence.comparison.pairs
+    taken = 2 * Rivals(pairs, np.where(known > 0, matched, chances), evidence.single).of(pairs)
+    return np.column_stack([*columns, *(np.sort(taken, axis=0) if evidence.single else taken)])

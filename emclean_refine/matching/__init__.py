@@ -1,0 +1,1 @@
+"""Whole tables: block, score, assign and cluster, with labels or without."""
