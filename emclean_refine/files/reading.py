@@ -1,24 +1,21 @@
-"""The one reader of delimited text files."""
+"""The one reader of tables. It tells the format from the content, and gives every cell as text."""
 
-import csv
 import hashlib
-import io
-from collections import Counter
+import re
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import charset_normalizer
 import pandas as pd
 
-from emclean_refine.model.errors import InputError, listed
+from emclean_refine.files import delimited, limits, typed
+from emclean_refine.model.errors import InputError
 
-SEPARATORS = ",\t;|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-LONGEST_CELL = 10_000_000
-PROBED_ROWS = 200
-
-csv.field_size_limit(LONGEST_CELL)
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+JSON = re.compile(rb'\s*(?:\[\s*)?\{\s*["}]')
+MARKUP = re.compile(rb"\s*<(?:!doctype|\?xml|html|table)\b", re.I)
+CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1a]")
 
 
 @dataclass(frozen=True)
@@ -31,9 +28,12 @@ class Reading:
 
 def read_bytes(path: Path) -> bytes:
     try:
+        limits.require(str(path), size=path.stat().st_size)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except MemoryError as error:
+        raise _too_large(str(path)) from error
 
 
 def digest(path: Path) -> str:
@@ -45,69 +45,44 @@ def read(path: Path, reading: Reading) -> pd.DataFrame:
 
 
 def parse(content: bytes, name: str, reading: Reading) -> pd.DataFrame:
-    """Every cell as the text that it is. Rows with nothing in them are left out."""
-    text = _decode(content, name, reading.encoding)
-    lines = csv.reader(
-        io.StringIO(text, newline=""), delimiter=reading.separator or _separator(text), strict=True
-    )
-    rows: list[list[str]] = []
+    """Every cell as the text that it is, a blank as "". Rows with nothing in them are left out."""
+    limits.require(name, size=len(content))
     try:
-        for row in filter(_filled, lines):
-            width = len(rows[0]) if rows else len(row)
-            if len(row) != width:
-                if _filled(row[width:]):
-                    raise InputError(
-                        f"{name}, line {lines.line_num}: {len(row)} cells under a header of "
-                        f"{width}. The header must be the first row, and cells that hold the "
-                        "separator must be quoted. If the separator is wrong, pass --separator."
-                    )
-                row = (row + [""] * width)[:width]
-            rows.append(row)
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {lines.line_num}: {error}. Look for a stray quotation mark."
-        ) from error
-    if not rows:
-        raise InputError(f"{name} is empty.")
-    table = pd.DataFrame(rows[1:], columns=_header(rows[0], name), dtype=object)
-    # Spreadsheets export trailing columns that have neither a name nor a value.
-    named = [bool(cell.strip()) or table.iloc[:, at].any() for at, cell in enumerate(rows[0])]
-    return table.loc[:, named]
+        if content.startswith(WORKBOOKS):
+            return typed.workbook(content, name)
+        if content.startswith(b"PAR1") and CONTROL.search(content[:16]):
+            return typed.parquet(content, name)
+        content = as_utf8(content, name, reading.encoding)
+        if JSON.match(content) or name.lower().endswith((".jsonl", ".ndjson")):
+            return typed.json_lines(content, name)
+        if MARKUP.match(content):
+            raise InputError(f"{name} is a web page or XML. Save its table as xlsx or CSV.")
+        return delimited.parse(content, name, reading.separator)
+    except MemoryError as error:
+        raise _too_large(name) from error
 
 
-def _decode(content: bytes, name: str, encoding: str | None) -> str:
+def as_utf8(content: bytes, name: str, encoding: str | None = None) -> bytes:
+    """Text in the named encoding, or else in the first of ours that fits, without its mark."""
     if encoding:
         try:
-            return content.decode(encoding).removeprefix("\ufeff")
-        except (LookupError, UnicodeError) as error:
+            return content.decode(encoding).removeprefix("\ufeff").encode()
+        except (LookupError, ValueError) as error:
             raise InputError(f"Cannot read {name} as {encoding}: {error}.") from error
-    # Messy data is our trade, so no amount of mess may disqualify an encoding.
-    best = charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS, threshold=100).best()
-    if best is None or "\0" in str(best):
+    # Messy data is our trade, so how messy the text looks must have no say: a sample of one
+    # character leaves only the question of whether the whole decodes.
+    best = charset_normalizer.from_bytes(
+        content, 1, 1, threshold=100, cp_isolation=ENCODINGS, preemptive_behaviour=False
+    ).best()
+    text = b"" if best is None else str(best).encode()
+    top = text[:4096]
+    if best is None or len(CONTROL.findall(top)) > len(top) / 20 + 2:
         raise InputError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252. "
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor a workbook or Parquet. "
             "Save it as CSV, or name its encoding with --encoding."
         )
-    return str(best)
+    return text
 
 
-def _filled(row: list[str]) -> bool:
-    return bool("".join(row).strip())
-
-
-def _separator(text: str) -> str:
-    """The separator that splits the header and cuts the most rows to the header's width."""
-
-    def fit(separator: str) -> tuple[bool, int, int]:
-        rows = csv.reader(io.StringIO(text[: LONGEST_CELL // 10], newline=""), delimiter=separator)
-        widths = [len(row) for row in islice(filter(_filled, rows), PROBED_ROWS)] or [0]
-        return widths[0] > 1, widths.count(widths[0]), widths[0]
-
-    return max(SEPARATORS, key=fit)
-
-
-def _header(cells: list[str], name: str) -> list[str]:
-    header = [cell.strip() or f"Column {at}" for at, cell in enumerate(cells, 1)]
-    if repeated := [column for column, count in Counter(header).items() if count > 1]:
-        raise InputError(f"{name} has more than one column named {listed(repeated)}.")
-    return header
+def _too_large(name: str) -> InputError:
+    return InputError(f"{name} does not fit in this computer's memory. Split the table.")

@@ -1,10 +1,11 @@
 """A table's records: text cells, each row under its id."""
 
+import re
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
+from emclean_refine.files import cells, header
 from emclean_refine.model.errors import InputError, listed
 
 ID = "id"
@@ -23,21 +24,19 @@ class Records:
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:
-    """Blanks become "", and whole numbers lose the ".0" that a blank beside them brought."""
-
-    def text(value: object) -> str:
-        whole = isinstance(value, float | np.floating) and float(value).is_integer()
-        return f"{value:.0f}" if whole else str(value)
-
-    cells = table.astype(object).where(table.notna(), "")
-    return cells.map(text).astype(object).rename(columns=str)
+    """The text that the table would have as a file. A named index counts as a column."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"A table must be a pandas DataFrame, not {type(table).__name__}.")
+    levels = [name for name in table.index.names if name is not None and name not in table.columns]
+    if levels:
+        table = table.reset_index(levels)
+    names = [cells.text(name) for name in table.columns]
+    return cells.frame(names, [cells.texts(column) for _, column in table.items()])
 
 
 def identify(table: pd.DataFrame, name: str, id_column: str | None = None) -> Records:
     """Index a table of text by its id column or, where it has none, by row number from 1."""
-    if not table.columns.is_unique:
-        repeated = table.columns[table.columns.duplicated()]
-        raise InputError(f"{name} has more than one column named {listed(repeated)}.")
+    header.require_distinct(table.columns, name)
     if not len(table):
         raise InputError(f"{name} has no rows.")
     column = find_column(table, id_column or ID)
@@ -58,10 +57,10 @@ def identify(table: pd.DataFrame, name: str, id_column: str | None = None) -> Re
 
 
 def find_column(table: pd.DataFrame, wanted: str) -> str | None:
-    """The column of that name, or else of that name in another case or with spaces for `_`."""
+    """The column of that name, or else of that name in another case or with other marks for `_`."""
 
     def plain(name: str) -> str:
-        return name.strip().casefold().replace(" ", "_")
+        return re.sub(r"[\s._-]+", "_", name.strip().casefold())
 
     if wanted in table.columns:
         return wanted

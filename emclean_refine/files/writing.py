@@ -20,6 +20,8 @@ def require_output(path: Path, inputs: Iterable[str | Path | None]) -> None:
     for source in inputs:
         if source and path.exists() and Path(source).exists() and path.samefile(source):
             raise InputError(f"{path} is one of the inputs. Name another file to write.")
+    if path.is_dir():
+        raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
     if path.suffix.lower() in UNWRITTEN:
         raise InputError(f"Cannot write {path}. For a spreadsheet, end the name in .xlsx.")
 
@@ -27,15 +29,15 @@ def require_output(path: Path, inputs: Iterable[str | Path | None]) -> None:
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, which becomes `path` if the block ends well."""
-    if path.exists() and not path.is_file():  # /dev/stdout and its like cannot be replaced
-        yield path
-        return
-    path = path.resolve()
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    target = path.resolve()
+    draft = target.parent / f".{target.name}.{os.getpid()}.part"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
-        draft.replace(path)
+        if path.exists() and not path.is_file():  # /dev/stdout and its like cannot be replaced
+            yield path
+        else:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            yield draft
+            draft.replace(target)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
     finally:
@@ -62,7 +64,10 @@ def encode(table: pd.DataFrame, suffix: str) -> bytes:
         case ".parquet":
             return table.to_parquet(index=False)
         case ".jsonl" | ".ndjson":
-            return table.to_json(orient="records", lines=True, force_ascii=False).encode()
+            lines = table.to_json(
+                orient="records", lines=True, force_ascii=False, double_precision=15
+            )
+            return lines.encode()
     separator = "\t" if suffix.lower() == ".tsv" else ","
     # With this line end, the csv module quotes a cell that holds either of its characters.
     return table.to_csv(index=False, sep=separator, lineterminator="\r\n").encode()
