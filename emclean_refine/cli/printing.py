@@ -2,13 +2,16 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
 
 import click
 
 from emclean_refine.model.job import Json
 
 BAR_WIDTH = 20
+
+T = TypeVar("T")
 
 
 def plain(text: object) -> str:
@@ -17,6 +20,15 @@ def plain(text: object) -> str:
 
 def say(message: str) -> None:
     click.echo(plain(message), err=True)
+
+
+def progress(parts: Sequence[T], doing: str) -> Iterable[T]:
+    """A bar on a terminal, and elsewhere one line, for work that has several parts."""
+    if len(parts) < 2:
+        yield from parts
+        return
+    with click.progressbar(parts, label=doing, file=sys.stderr) as bar:
+        yield from bar
 
 
 def as_json(result: Json) -> None:

@@ -1,5 +1,6 @@
 """Errors that a user can act on. Each names its cause and, where there is one, the remedy."""
 
+import logging
 from collections.abc import Iterable
 
 
@@ -25,6 +26,14 @@ class UnreachableError(RefineError):
 
 class JobError(EmcleanError):
     """A job cannot be opened, or cannot do what was asked in its present state."""
+
+
+def explained(culprit: str, error: Exception) -> str:
+    """What to tell the user. An error that we did not raise on purpose is also logged."""
+    if isinstance(error, EmcleanError):
+        return str(error)
+    logging.getLogger(__name__).error("%s failed", culprit, exc_info=error)
+    return f"{culprit} failed: {error!r}"
 
 
 def listed(names: Iterable[object], most: int = 12) -> str:

@@ -1,13 +1,12 @@
 """Matching, run again for each snapshot. It needs no OpenRefine, and so never delays a poll."""
 
-import logging
 from dataclasses import replace
 
 import pandas as pd
 
 from emclean_refine.evaluation import Change, Evaluation, evaluate
 from emclean_refine.model import plugins
-from emclean_refine.model.errors import EmcleanError
+from emclean_refine.model.errors import explained
 from emclean_refine.model.job import Json, Measurement, Snapshot
 from emclean_refine.model.ledger import Ledger
 from emclean_refine.model.tables import Tables
@@ -17,8 +16,6 @@ from emclean_refine.workflow.job import Job
 
 BACKLOG = 3  # with more snapshots than this waiting, they are measured together
 NO_LABELS = "There are no labels yet, so matching cannot be judged."
-
-log = logging.getLogger(__name__)
 
 
 class Measurer:
@@ -69,7 +66,7 @@ class Measurer:
                         tables, self._labels, self._engine, self._job.ledger.options.seed
                     )
             except Exception as error:  # an engine is anyone's code, and must not end the job
-                result = _explained("The engine", error)
+                result = explained("The engine", error)
             self._last = snapshot.number, tables, result
         return self._last[1:]
 
@@ -103,7 +100,7 @@ class Measurer:
                     ledger, tables, None if isinstance(result, str) else result
                 )
             except Exception as error:
-                standing["problem"] = _explained("The strategy", error)
+                standing["problem"] = explained("The strategy", error)
         return standing
 
     def _advise(self, ledger: Ledger, tables: Tables, evaluation: Evaluation | None) -> Json:
@@ -138,10 +135,3 @@ class Measurer:
                 else [],
             },
         }
-
-
-def _explained(culprit: str, error: Exception) -> str:
-    if isinstance(error, EmcleanError):
-        return str(error)
-    log.error("%s failed", culprit, exc_info=error)
-    return f"{culprit} failed: {error!r}"
