@@ -9,7 +9,7 @@ from emclean_refine import blocking
 from emclean_refine.engines.learning import Evidence, Lesson
 from emclean_refine.features.comparison import WHOLE, Comparer, Comparison, Matrix, Scale
 from emclean_refine.features.profile import Profile, Profiler
-from emclean_refine.model.tables import Flags, Floats, Integers, Matcher, Pairs, Tables
+from emclean_refine.model.tables import Engine, Flags, Floats, Integers, Matcher, Pairs, Tables
 
 STEEPNESS = 10.0  # logits for each unit of similarity, before any label
 
@@ -56,6 +56,11 @@ class Builtin:
         return lambda train, labels, asked: expit(
             Lesson(evidence, train, labels, seed).logits(asked)
         )
+
+
+def is_builtin(engine: Engine) -> bool:
+    """Whether it learns by correcting a prior, and so needs no labels of either class."""
+    return isinstance(engine, Builtin) and engine.classifier is None
 
 
 def telling(profile: Profile) -> float:

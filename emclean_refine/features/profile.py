@@ -14,6 +14,7 @@ from emclean_refine.model.tables import Floats, Pairs, Tables
 
 ENOUGH_SHARED = 0.5  # of a column's tokens that occur on the other side, for its full weight
 LEAST_WEIGHT = 0.05
+QUICK = hash_width(50_000)  # for tables that take no time worth showing
 BATCH = 50_000  # pairs whose tokens are held at once
 
 
@@ -69,7 +70,7 @@ class Profiler:
     def __init__(self) -> None:
         self._columns: Recent[Column] = Recent()
 
-    def __call__(self, tables: Tables) -> Profile:
+    def __call__(self, tables: Tables, progress: Progress = SILENT) -> Profile:
         width = hash_width(len(tables.left) + len(tables.right))
         keep = 2 * (tables.left.shape[1] + tables.right.shape[1])
 
@@ -78,7 +79,9 @@ class Profiler:
             key = fingerprint(texts), width
             return self._columns.get(key, lambda: Column(texts, width, key), keep)
 
-        left = {name: column(tables.left[name]) for name in tables.left.columns}
-        if tables.single:
-            return Profile(tables, left, left)
-        return Profile(tables, left, {n: column(tables.right[n]) for n in tables.right.columns})
+        sides = [tables.left] if tables.single else [tables.left, tables.right]
+        named = [(at, name) for at, side in enumerate(sides) for name in side.columns]
+        columns: list[dict[str, Column]] = [{} for _ in sides]
+        for at, name in progress(named, "Reading columns") if width > QUICK else named:
+            columns[at][name] = column(sides[at][name])
+        return Profile(tables, columns[0], columns[-1])

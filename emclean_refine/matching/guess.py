@@ -14,7 +14,7 @@ from emclean_refine.blocking import Candidates
 from emclean_refine.engines import logistic
 from emclean_refine.features.comparison import Matrix
 from emclean_refine.features.rivals import Rivals
-from emclean_refine.matching.mixture import Boundary, Shape, boundary
+from emclean_refine.matching.mixture import Boundary, Usual, boundary
 from emclean_refine.matching.seeds import seeds
 from emclean_refine.model.linking import Relation, limited
 from emclean_refine.model.tables import Floats, Integers, Pairs
@@ -23,8 +23,8 @@ MOST_SEEDS = 5000  # of each kind
 PENALTY = 0.15  # for each seed
 TRUSTED = 15  # seeds of the rarer kind at which the model counts as much as plain similarity
 NO_RIVAL = -0.6
-WITH_LEAD = Shape(start=-0.5, decay=0.3, hill=1.4, spread=0.45, longest_decay=0.5)
-WITHOUT_LEAD = Shape(start=-0.5, decay=0.12, hill=0.5, spread=0.2, longest_decay=0.25)
+WITH_LEAD = Usual(start=-0.5, decay=0.3, hill=1.4, spread=0.45, longest_decay=0.5)
+WITHOUT_LEAD = Usual(start=-0.5, decay=0.12, hill=0.5, spread=0.2, longest_decay=0.25)
 REPEATING = 0.2  # of the links; with more spare partners than this, a side is taken to repeat
 
 

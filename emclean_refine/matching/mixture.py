@@ -15,7 +15,7 @@ STEEPEST = 30.0  # logits for each unit of standing
 
 
 @dataclass(frozen=True)
-class Shape:
+class Usual:
     """The usual shape of the two kinds, on one scale of standings."""
 
     start: float  # lower standings are all non-matches, and are not fitted
@@ -34,7 +34,7 @@ class Boundary:
         return self.slope * (standings - self.level)
 
 
-def boundary(standings: Floats, usual: Shape) -> Boundary:
+def boundary(standings: Floats, usual: Usual) -> Boundary:
     """Fit a Gaussian for the matches and an exponential tail for the others, by EM."""
     span = usual.start, usual.hill + 8 * usual.spread
     counts, edges = np.histogram(np.minimum(standings, span[1]), BINS, span)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logit
 
 from emclean_refine import blocking
-from emclean_refine.engines.builtin import Builtin, telling
+from emclean_refine.engines.builtin import is_builtin, telling
 from emclean_refine.engines.learning import Evidence, Lesson
 from emclean_refine.features.comparison import Comparer, Comparison, Scale
 from emclean_refine.features.profile import Profile
@@ -96,7 +96,7 @@ class Scoring:
         """For every pair. A labelled one gets infinity, with the sign of its label."""
         logits = self.prior.copy()
         unlabelled = np.setdiff1d(self.compared, labelled)
-        if not (isinstance(engine, Builtin) and engine.classifier is None):
+        if not is_builtin(engine):
             logits[:] = logit(CERTAIN)
             logits[unlabelled] = self._by_engine(tables, engine, labelled, labels, unlabelled, seed)
         elif len(labels):

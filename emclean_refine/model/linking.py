@@ -8,7 +8,11 @@ from emclean_refine.model.errors import InputError, listed
 # "many-to-one": several left records may be linked to one right record.
 Relation = Literal["one-to-one", "many-to-one", "one-to-many", "many-to-many"]
 RELATIONS: tuple[Relation, ...] = get_args(Relation)
+Shape = Literal["links", "joined", "clusters"]
+SHAPES: tuple[Shape, ...] = get_args(Shape)
 THRESHOLD = 0.5
+# Columns that hold links, written into a project. They are results, and never evidence.
+WRITTEN = "match: "
 
 
 def limited(relation: Relation) -> tuple[bool, bool]:
