@@ -1,7 +1,7 @@
 """How well an engine matches labelled pairs that it did not train on."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -48,7 +48,10 @@ def evaluate(tables: Tables, labels: pd.DataFrame, engine: Engine, seed: int = 0
 
     The folds depend on the labels and the seed alone, so two versions of the tables are judged on
     the same pairs. A pair with a record that is gone is not linked: a match there is missed.
+    An engine that has `members` is judged by the mean of their figures.
     """
+    if members := getattr(engine, "members", None):
+        return _mean([evaluate(tables, labels, member, seed) for member in members])
     truth, test = labels["label"].to_numpy(bool), labels["test"].to_numpy(bool)
     if not tables.attributes:
         raise InputError("No attribute has a column in both tables, so nothing can be compared.")
@@ -65,12 +68,32 @@ def evaluate(tables: Tables, labels: pd.DataFrame, engine: Engine, seed: int = 0
         for fold in folds:
             held = fold[present]
             known = truth[present][~held]
-            if known.all() or not known.any():
+            if getattr(engine, "needs_labels", True) and (known.all() or not known.any()):
                 # The rows of one class were removed, so there is nothing to tell apart.
                 scores[fold & present] = known.any()
             elif held.any():
-                scores[fold & present] = matcher(np.flatnonzero(~held), known, np.flatnonzero(held))
+                given = matcher(np.flatnonzero(~held), known, np.flatnonzero(held))
+                scores[fold & present] = checked(given, int(held.sum()))
     return _score(labels[judged], scores[judged], method)
+
+
+def checked(scores: Floats, asked: int) -> Floats:
+    """An engine is anyone's code, so what it returns is held to the contract."""
+    scores = np.asarray(scores)
+    numbers = scores.shape == (asked,) and scores.dtype.kind in "fiub"
+    if not numbers or not ((scores >= 0) & (scores <= 1)).all():
+        raise InputError(f"The engine must give a score from 0 to 1 for each of {asked} pairs.")
+    return scores.astype(np.float64)
+
+
+def _mean(results: list[Evaluation]) -> Evaluation:
+    """The mean of each figure. The pairs are judged by their mean score."""
+    scores = np.mean([result.pairs["score"] for result in results], axis=0)
+    method = f"{results[0].method}, as the mean of {len(results)} matchers"
+    figures = [(each.f1, each.precision, each.recall, *each.interval) for each in results]
+    f1, precision, recall, low, high = np.mean(figures, axis=0).tolist()
+    together = _score(results[0].pairs, scores, method)
+    return replace(together, f1=f1, precision=precision, recall=recall, interval=(low, high))
 
 
 def _folds(truth: Flags, seed: int) -> Iterator[Flags]:

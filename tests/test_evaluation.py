@@ -5,7 +5,7 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 
 import emclean_refine
 from emclean_refine.evaluation import interval
-from emclean_refine.model.errors import TooFewLabelsError
+from emclean_refine.model.errors import InputError, TooFewLabelsError
 
 
 class Spy:
@@ -76,3 +76,27 @@ def test_the_interval_covers_the_true_f1_about_95_times_in_100():
     covered = [low <= 0.4 / 0.45 <= high for low, high in (interval(f, w) for f, w, _ in draws)]
     assert 0.93 < np.mean(covered) < 0.98
     assert interval(10, 0)[0] < 0.9
+
+
+class Constant:
+    def __init__(self, scores):
+        self.scores = scores
+
+    def prepare(self, tables, pairs, seed):
+        return lambda train, labels, asked: self.scores(len(asked))
+
+
+@pytest.mark.parametrize(
+    "scores", [lambda n: np.full(n, np.nan), lambda n: np.full(n, 2), lambda n: [1], lambda n: None]
+)
+def test_scores_that_break_the_contract_are_refused(frames, scores):
+    with pytest.raises(InputError, match="a score from 0 to 1 for each"):
+        emclean_refine.evaluate(*frames, engine=Constant(scores))
+
+
+def test_an_engine_with_members_is_judged_by_their_mean(frames):
+    engine = Constant(None)
+    engine.members = [Constant(np.ones), Constant(np.zeros)]
+    eager, mean = (emclean_refine.evaluate(*frames, engine=e) for e in (engine.members[0], engine))
+    assert (mean.f1, mean.recall) == (eager.f1 / 2, 0.5)
+    assert mean.interval[0] < mean.f1 < mean.interval[1]

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 from rapidfuzz import process
-from rapidfuzz.distance import Jaro, JaroWinkler, Levenshtein
+from rapidfuzz.distance import Jaro, Levenshtein, Prefix
 
+from emclean_refine.features import stringmatching
 from emclean_refine.features.tokens import Overlap, Tokenizer, each, trigrams
 from emclean_refine.model.errors import InputError, listed
 from emclean_refine.model.tables import Flags, Floats, Texts
@@ -29,6 +30,13 @@ def _by_characters(scorer: Any) -> Measure:
     )
 
 
+def _jaro_winkler(left: Texts, right: Texts) -> Floats:
+    """As in py_stringmatching. RapidFuzz's own rewards a shared prefix only above 0.7."""
+    jaro = _by_characters(Jaro)(left, right)
+    prefix = np.minimum(process.cpdist(left, right, scorer=Prefix.similarity), 4)
+    return np.asarray(jaro + prefix / 10 * (1 - jaro), np.float64)
+
+
 def amount(text: str) -> float:
     found = AMOUNT.fullmatch(text)
     return float(found[1].replace(",", "")) if found else np.nan
@@ -46,7 +54,7 @@ MEASURES: Mapping[str, Measure] = {
     "exact": lambda left, right: np.asarray(left == right, np.float64),
     "jaccard": _by_tokens(str.split, Overlap.jaccard),
     "jaro": _by_characters(Jaro),
-    "jaro_winkler": _by_characters(JaroWinkler),
+    "jaro_winkler": _jaro_winkler,
     "levenshtein": _by_characters(Levenshtein),
     "number": _number,
     "overlap_coefficient": _by_tokens(str.split, Overlap.containment),
@@ -55,8 +63,13 @@ MEASURES: Mapping[str, Measure] = {
 
 
 def find(name: str) -> Measure:
+    if name in stringmatching.MEASURES:
+        return stringmatching.find(name)
     if name not in MEASURES:
-        raise InputError(f'There is no measure "{name}". Choose from {listed(MEASURES)}.')
+        raise InputError(
+            f'There is no measure "{name}". Choose from {listed(MEASURES, 99)} or, '
+            f"with the magellan extra, {listed(stringmatching.MEASURES, 99)}."
+        )
     return MEASURES[name]
 
 
