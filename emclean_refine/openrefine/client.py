@@ -4,9 +4,11 @@ It sends errors as HTTP 200, voids tokens on a restart, answers "ok" to operatio
 and serves rows while they are changing. Nothing above this module needs to know.
 """
 
+import contextlib
 import csv
 import json
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
@@ -29,6 +31,8 @@ IMPORT_OPTIONS = {
 TIMEOUT = (3, 600)  # seconds to connect, and to answer
 PAGE = 100_000
 READ_TRIES = 20
+FORM_BYTES = 2**20  # that OpenRefine takes by default
+COPY_NAME = "emclean-refine scratch copy"
 
 
 @dataclass(frozen=True)
@@ -116,38 +120,60 @@ class Client:
         for _ in range(READ_TRIES):
             history = self.history(project)
             entries = self.get("get-operations", project)["entries"]
-            model = self.get("get-models", project)["columnModel"]["columns"]
-            rows = self._rows(project)
+            rows, columns = self.select(project, ALL_ROWS)
             if self.history(project) == history:
-                columns = {column["name"]: _cells(rows, column["cellIndex"]) for column in model}
                 return Sheet(history, [e.get("operation") for e in entries], columns, len(rows))
         raise RefineError("The project keeps changing while it is being read.")
 
-    def _rows(self, project: int) -> list[list[Json | None]]:
-        rows: list[list[Json | None]] = []
+    def columns(self, project: int) -> dict[str, int]:
+        """Each column's name and cell index."""
+        model = self.get("get-models", project)["columnModel"]["columns"]
+        return {column["name"]: column["cellIndex"] for column in model}
+
+    def select(self, project: int, engine: Json) -> tuple[list[int], dict[str, list[Cell]]]:
+        """The positions and the cells of the rows that the facets choose."""
+        indexes = self.columns(project)
+        positions: list[int] = []
+        columns: dict[str, list[Cell]] = {name: [] for name in indexes}
+        start = 0
         while True:
-            page = self.post("get-rows", project, start=len(rows), limit=PAGE, engine=ALL_ROWS)
-            rows += [row["cells"] for row in page["rows"]]
-            if len(rows) >= page["total"] or not page["rows"]:
-                return rows
+            page = self.post("get-rows", project, start=start, limit=PAGE, engine=engine)
+            positions += [row["i"] for row in page["rows"]]
+            rows = [row["cells"] for row in page["rows"]]
+            for name, at in indexes.items():
+                columns[name] += _cells(rows, at)
+            if len(positions) >= page["filtered"] or not rows:
+                return positions, columns
+            # From OpenRefine 3.9 `start` is a position, and before it a count of chosen rows.
+            start = page.get("nextPageStart") or len(positions)
 
     def create(self, name: str, table: pd.DataFrame) -> int:
         content = table.to_csv(index=False, quoting=csv.QUOTE_ALL, lineterminator="\n").encode()
+        form = {"format": "text/line-based/*sv", "options": json.dumps(IMPORT_OPTIONS)}
+        return self._upload("create-project-from-upload", name, ("table.csv", content), form)
+
+    @contextlib.contextmanager
+    def copied(self, project: int) -> Iterator[int]:
+        """A copy of a project with its history, deleted when the block ends."""
+        archive = "copy.tar.gz", self._export(project)
+        copy = self._upload("import-project", COPY_NAME, archive, {})
+        try:
+            yield copy
+        finally:
+            self.delete(copy)
+
+    def _upload(self, command: str, name: str, file: tuple[str, bytes], form: Json) -> int:
         self._renew_token()
         response = self._send(
             "POST",
-            "command/core/create-project-from-upload",
+            f"command/core/{command}",
             params={"csrf_token": self._token},
-            files={"project-file": ("table.csv", content)},
-            data={
-                "project-name": name,
-                "format": "text/line-based/*sv",
-                "options": json.dumps(IMPORT_OPTIONS),
-            },
+            files={"project-file": file},
+            data={"project-name": name, **form},
         )
         found = parse_qs(urlsplit(response.headers.get("Location", "")).query).get("project")
         # A failed import can redirect too.
-        if not found or not self.get("get-models", int(found[0]))["columnModel"]["columns"]:
+        if not found or not self.columns(int(found[0])):
             raise RefineError(f"OpenRefine could not import {name}. It may need more memory.")
         return int(found[0])
 
@@ -156,9 +182,16 @@ class Client:
 
     def save(self, project: int) -> None:
         """Make OpenRefine write a project to disk now, which only an export does."""
+        self._export(project)
+
+    def _export(self, project: int) -> bytes:
         self._renew_token()
         params = {"project": project, "csrf_token": self._token}
-        self._send("POST", "command/core/export-project/saved.tar.gz", params=params)
+        return self._send("POST", "command/core/export-project/saved.tar.gz", params=params).content
+
+    def parse(self, project: int, expression: str) -> None:
+        """Refuse an expression that does not parse, which `apply` would take for a no-op."""
+        self.post("preview-expression", project, cellIndex=-1, rowIndices=[], expression=expression)
 
     def apply(self, project: int, operation: Json) -> Json:
         """Apply one operation and return its history entry."""
@@ -218,6 +251,11 @@ class Client:
         if len(response.content) < 500 and b"csrf_token" in response.content:
             self._renew_token()
             response = send()
+        if response.status_code == 500 and len(response.request.body or "") > FORM_BYTES:
+            raise RefineError(
+                f"OpenRefine refused {command}, perhaps because it is over 1 MiB. "
+                "Raise REFINE_MAX_FORM_CONTENT_SIZE in its refine.ini."
+            )
         return self._answer(response, command, project)
 
     def _renew_token(self) -> None:

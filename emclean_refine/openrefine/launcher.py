@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,6 +21,9 @@ LOOPBACK = "127.0.0.1"
 START_SECONDS = 120
 STOP_SECONDS = 120  # it saves its projects before it ends
 WORKSPACE_MARK = "EMCLEAN_REFINE_WORKSPACE"
+SCRATCH = "emclean-refine-scratch-"
+LEAST_HEAP = 1400  # megabytes, as OpenRefine ships
+FORM_BYTES = 2**26  # a large mass edit is one form
 MAC_APP = "Contents/MacOS/JavaAppLauncher"
 HOW_TO_INSTALL = (
     "Install it (on Debian or Ubuntu: sudo apt-get install openrefine; elsewhere from "
@@ -75,8 +79,45 @@ def running(workspace: Path, port: int = 0) -> Iterator[Client]:
     _stop(workspace)  # left behind if an earlier run was killed; two would corrupt the workspace
     port = free_port(port)
     extension.install(workspace)
+    with _started(program, workspace, port, None) as client:
+        try:
+            yield client
+        finally:
+            if sys.platform == "win32":  # where a process cannot be asked to save and end
+                with contextlib.suppress(RefineError):
+                    for project in client.projects():
+                        client.save(project)
+
+
+@contextlib.contextmanager
+def scratch(megabytes: int) -> Iterator[Client]:
+    """An OpenRefine with that much heap, as far as the machine has it, of which nothing is kept."""
+    program = find()
+    _sweep()
+    heap = max(LEAST_HEAP, min(megabytes, int(psutil.virtual_memory().total * 0.8) // 2**20))
+    with (
+        tempfile.TemporaryDirectory(
+            prefix=f"{SCRATCH}{os.getpid()}-", ignore_cleanup_errors=True
+        ) as folder,
+        _started(program, Path(folder).resolve(), free_port(), heap) as client,
+    ):
+        yield client
+
+
+def _sweep() -> None:
+    """Clear away the scratch servers, and their copies of tables, that killed runs left behind."""
+    for folder in Path(tempfile.gettempdir()).glob(f"{SCRATCH}*-*"):
+        owner = folder.name.removeprefix(SCRATCH).partition("-")[0]
+        if owner.isdecimal() and not psutil.pid_exists(int(owner)):
+            _stop(folder.resolve(), 0)
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def _started(program: Path, workspace: Path, port: int, heap: int | None) -> Iterator[Client]:
+    """`heap` is given for a scratch server, which neither saves as it goes nor when it ends."""
     client, log = Client(f"http://{LOOPBACK}:{port}"), workspace / "openrefine.log"
-    command, settings = _command(program, workspace, port)
+    command, settings = _command(program, workspace, port, heap)
     with log.open("wb") as output:
         process = subprocess.Popen(
             command,
@@ -93,24 +134,28 @@ def running(workspace: Path, port: int = 0) -> Iterator[Client]:
         _await(client, process, log)
         yield client
     finally:
-        if sys.platform == "win32":  # where a process cannot be asked to save and end
-            with contextlib.suppress(RefineError):
-                for project in client.projects():
-                    client.save(project)
-        _stop(workspace)
+        _stop(workspace, 0 if heap else STOP_SECONDS)
         process.wait()
 
 
-def _command(program: Path, workspace: Path, port: int) -> tuple[list[str], dict[str, str]]:
+def _command(
+    program: Path, workspace: Path, port: int, heap: int | None
+) -> tuple[list[str], dict[str, str]]:
+    minutes = 100_000 if heap else 1  # between saves
     if bundles_java(program):
         # These launchers take no options, but their Java reads this variable.
-        properties = {"port": port, "data_dir": workspace, "headless": "true", "autosave": 1}
+        properties = {"port": port, "data_dir": workspace, "headless": "true", "autosave": minutes}
+        properties["max_form_content_size"] = FORM_BYTES
         options = " ".join(f'"-Drefine.{name}={value}"' for name, value in properties.items())
-        return [str(program)], {"JAVA_TOOL_OPTIONS": options}
+        # Only this other variable overrules the heap that the launcher sets.
+        memory = {"_JAVA_OPTIONS": f"-Xmx{heap}M"} if heap else {}
+        return [str(program)], {"JAVA_TOOL_OPTIONS": options, **memory}
     sign = "/" if program.suffix == ".bat" else "-"
     flags = {"p": port, "i": LOOPBACK, "d": workspace, "x": "refine.headless=true"}
+    flags |= {"m": f"{heap}M"} if heap else {}
     words = [word for flag, value in flags.items() for word in (sign + flag, str(value))]
-    return [str(program), *words], {"REFINE_AUTOSAVE_PERIOD": "1"}
+    settings = {"REFINE_AUTOSAVE_PERIOD": minutes, "REFINE_MAX_FORM_CONTENT_SIZE": FORM_BYTES}
+    return [str(program), *words], {name: str(value) for name, value in settings.items()}
 
 
 def _await(client: Client, process: "subprocess.Popen[bytes]", log: Path) -> None:
@@ -124,7 +169,7 @@ def _await(client: Client, process: "subprocess.Popen[bytes]", log: Path) -> Non
     raise RefineError(f"OpenRefine did not start. Its log, {log}, ends: {ending}")
 
 
-def _stop(workspace: Path) -> None:
+def _stop(workspace: Path, patience: float = STOP_SECONDS) -> None:
     """End the processes that were started for this workspace: a wrapper script and its Java."""
 
     def ours() -> list[psutil.Process]:
@@ -135,12 +180,12 @@ def _stop(workspace: Path) -> None:
                     found.append(process)
         return found
 
-    deadline = time.monotonic() + STOP_SECONDS
+    deadline = time.monotonic() + patience
     asked = set()
     while processes := ours():
         for process in processes:
             with contextlib.suppress(psutil.NoSuchProcess):
-                if time.monotonic() > deadline:
+                if time.monotonic() >= deadline:
                     process.kill()
                 elif process not in asked:
                     process.terminate()

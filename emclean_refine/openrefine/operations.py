@@ -3,9 +3,12 @@
 import copy
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 
 from emclean_refine.model.job import Cell, Json
+from emclean_refine.openrefine import expressions
+from emclean_refine.openrefine.expressions import quote as quote
 
 # Operations that leave every row where it is. Any other may move rows.
 IN_PLACE = re.compile(
@@ -18,21 +21,45 @@ RESHAPING = re.compile(
     r"|multivalued.*|transpose.*|key-value-columnize|extend-reconciled-data|multi-column-removal)"
 )
 COLUMN_KEYS = ("columnName", "baseColumnName")
-CELL_REFERENCE = re.compile(
-    r"""\bcells(?:\[\s*"((?:[^"\\]|\\.)*)"\s*\]|\[\s*'((?:[^'\\]|\\.)*)'\s*\]|\.(\w+))"""
+# Every key, in an operation, a facet or a sorting, whose value names columns that must exist.
+READ_KEYS = (
+    *COLUMN_KEYS,
+    *("oldColumnName", "columnNames", "keyColumnName", "valueColumnName", "noteColumnName"),
+    *("startColumnName", "column", "cx", "cy"),
 )
-ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+MADE_KEYS = ("newColumnName", "combinedColumnName")
+EXPRESSION_KEYS = ("expression", "urlExpression", "ex", "ey")
+# Operations that use nothing but their project.
+CONTAINED = re.compile(
+    r"core/(text-transform|mass-edit|fill-down|blank-down|denormalize|key-value-columnize"
+    r"|column-(addition|removal|rename|move|reorder|split)|multi-column-removal"
+    r"|row-(star|flag|removal|reorder|addition|duplicate-removal|keep-matched)"
+    r"|multivalued-cell-(split|join)|transpose-(columns-into-rows|rows-into-columns)"
+    r"|recon-(clear-similar-cells|discard-judgments|match-best-candidates|copy-across-columns))"
+)
+NETWORKED = re.compile(r"core/(column-addition-by-fetching-urls|extend-reconciled-data|recon)")
+EDITED = re.compile(r"Edit single cell on row (\d+), column (.*)", re.DOTALL)
+MARKED = re.compile(r"(Star|Unstar|Flag|Unflag) row (\d+)")
 # OpenRefine takes 1 MiB a form, and percent-encoding triples a byte.
 MOST_BYTES = 300_000
+WRAPPING = 10  # bytes around an item
 
 
-def quote(text: str) -> str:
-    """A GREL string. GREL has no \\u escape, so JSON's quoting would be wrong."""
-    return f'"{text.translate(str.maketrans(ESCAPES))}"'
+@dataclass(frozen=True)
+class ByHand:
+    """A change to one row, for which OpenRefine keeps no operation."""
+
+    row: int  # from 0
+    column: str | None = None  # where a cell was edited
+    mark: str | None = None  # else "star", "unstar", "flag" or "unflag"
 
 
-def _unquote(text: str) -> str:
-    return re.sub(r"\\(.)", lambda m: {"n": "\n", "r": "\r", "t": "\t"}.get(m[1], m[1]), text)
+def by_hand(description: str) -> ByHand | None:
+    if found := EDITED.fullmatch(description):
+        return ByHand(int(found[1]) - 1, column=found[2])
+    if found := MARKED.fullmatch(description):
+        return ByHand(int(found[2]) - 1, mark=found[1].lower())
+    return None
 
 
 def cell_value(column: str) -> str:
@@ -63,23 +90,68 @@ def renames(operation: Json | None) -> tuple[str, str] | None:
     return None
 
 
+def parts(operation: Json) -> list[Json]:
+    """The operation, its facets and its sorting criteria: whatever can name a column."""
+    facets = (operation.get("engineConfig") or {}).get("facets") or []
+    return [operation, *facets, *((operation.get("sorting") or {}).get("criteria") or [])]
+
+
+def expressions_of(operation: Json) -> list[str]:
+    return [part[key] for part in parts(operation) for key in EXPRESSION_KEYS if part.get(key)]
+
+
 def map_columns(operation: Json, rename: Callable[[str], str]) -> Json:
     """A copy in which each column that is read, in facets and expressions too, is renamed."""
-
-    def reference(found: re.Match[str]) -> str:
-        old = _unquote(next(group for group in found.groups() if group is not None))
-        new = rename(old)
-        return found[0] if new == old else f"cells[{quote(new)}]"
-
     mapped = copy.deepcopy(operation)
     mapped.pop("description", None)
-    for part in (mapped, *mapped.get("engineConfig", {}).get("facets", [])):
-        for key in COLUMN_KEYS:
+    for part in parts(mapped):
+        for key in READ_KEYS:
+            if (named := part.get(key)) and not makes(mapped, key):
+                part[key] = rename(named) if isinstance(named, str) else list(map(rename, named))
+        for key in EXPRESSION_KEYS:
             if part.get(key):
-                part[key] = rename(part[key])
-        if part.get("expression"):
-            part["expression"] = CELL_REFERENCE.sub(reference, part["expression"])
+                part[key] = expressions.map_columns(part[key], rename)
     return mapped
+
+
+def makes(operation: Json, key: str) -> bool:
+    """Whether the column that a key names is a new one."""
+    transposed = operation["op"] == "core/transpose-columns-into-rows"
+    return key in MADE_KEYS or (transposed and key in ("keyColumnName", "valueColumnName"))
+
+
+def needs(operation: Json) -> list[str]:
+    """The columns that an operation names and that must exist."""
+    found: dict[str, str] = {}
+    map_columns(operation, lambda column: found.setdefault(column, column))
+    return list(found)
+
+
+def reach(operation: Json) -> str | None:
+    """What an operation can do beyond changing its own table, if anything."""
+    if NETWORKED.fullmatch(operation["op"]):
+        return "reaches the network"
+    if not CONTAINED.fullmatch(operation["op"]):
+        return f"is {operation['op']}, which may run code or reach the network"
+    return next(filter(None, map(expressions.reach, expressions_of(operation))), None)
+
+
+def choosing(expression: str, values: Iterable[str], column: str = "") -> Json:
+    """The rows for which a GREL expression gives one of the values."""
+    facet = {
+        "type": "list",
+        "name": "records",
+        "columnName": column,
+        "expression": f"grel:{expression}",
+        "selection": [{"v": {"v": value, "l": value}} for value in values],
+    }
+    return {"facets": [facet], "mode": "row-based"}
+
+
+def mark_rows(mark: str, key: str, values: Iterable[str]) -> Json:
+    """The operation that stars, unstars, flags or unflags the rows with one of those keys."""
+    name, field = ("star", "starred") if mark.endswith("star") else ("flag", "flagged")
+    return {"op": f"core/row-{name}", "engineConfig": choosing(key, values), field: mark == name}
 
 
 def set_cells(column: str, key: str, values: Mapping[str, Cell]) -> Iterator[Json]:
@@ -93,34 +165,28 @@ def set_cells(column: str, key: str, values: Mapping[str, Cell]) -> Iterator[Jso
         if isinstance(cell, dict) and "v" in cell:
             edits.append({"from": [record], "to": cell["v"], "type": "date"})
         elif cell is None or isinstance(cell, dict):
-            blanks.append({"v": {"v": record, "l": record}})
+            blanks.append({"v": record, "l": record})
         else:
             edits.append({"from": [record], "to": cell})
-    for part in _parts(edits):
+    for part in batches(edits):
         yield {**common, "op": "core/mass-edit", "expression": f"grel:{key}", "edits": part}
     # A mass edit cannot empty a cell.
-    for part in _parts(blanks):
-        facet = {
-            "type": "list",
-            "name": "records",
-            "columnName": column,
-            "expression": f"grel:{key}",
-            "selection": part,
-        }
+    for part in batches(blanks):
         yield {
             **common,
             "op": "core/text-transform",
-            "engineConfig": {"facets": [facet], "mode": "row-based"},
+            "engineConfig": choosing(key, (blank["v"] for blank in part), column),
             "expression": "grel:null",
             "onError": "keep-original",
         }
 
 
-def _parts(items: list[Json]) -> Iterator[list[Json]]:
+def batches(items: list[Json]) -> Iterator[list[Json]]:
+    """The items in runs that each fit into one request."""
     part: list[Json] = []
     size = 0
     for item in items:
-        length = len(json.dumps(item))
+        length = len(json.dumps(item)) + WRAPPING
         if part and size + length > MOST_BYTES:
             yield part
             part, size = [], 0

@@ -13,6 +13,7 @@ from emclean_refine.model.job import Cell, Json, Rollback, Side, Step, Version, 
 from emclean_refine.model.ledger import Ledger
 from emclean_refine.openrefine import operations
 from emclean_refine.openrefine.client import History
+from emclean_refine.store.versions import Versions
 from emclean_refine.workflow import identity
 from emclean_refine.workflow.job import Job
 from emclean_refine.workflow.tracking import follow
@@ -31,7 +32,7 @@ def roll_back(job: Job, numbers: Iterable[int]) -> None:
         for own in [[step for step in steps if step.side == side]]
         if own and not _last(own, [entry["id"] for entry in ledger.pasts[side]])
         for step in own
-        if _span(job, step, own) is None
+        if _span(ledger, job.versions, step, own) is None
     ]
     message = (
         f"Step {', '.join(str(step.number) for step in stuck)} cannot be rolled back on its own: "
@@ -67,7 +68,7 @@ def reverse(job: Job) -> None:
         steps = [step for step in job.ledger.numbered(rollback.steps) if step.side == side]
         history = job.client.history(job.project(side))
         if _target(job.ledger, reversal, side, steps, history) is None and not all(
-            _span(job, step, steps) for step in steps
+            _span(job.ledger, job.versions, step, steps) for step in steps
         ):
             raise JobError("The rollback changed rows or columns, and later work rests on that.")
     _run(job, reversal)
@@ -147,12 +148,14 @@ def _target(
     )
 
 
-def _span(job: Job, step: Step, group: Sequence[Step]) -> tuple[int, int] | None:
+def _span(
+    ledger: Ledger, versions: Versions, step: Step, group: Sequence[Step]
+) -> tuple[int, int] | None:
     """The stored versions around a step, unless other work on its columns lies between them."""
     if step.reshapes or not step.columns or step.entry is None or step.parent is None:
         return None
-    stored = job.versions.heads(step.side)
-    by_entry = {s.entry: s for s in job.ledger.steps if s.side == step.side and s.entry}
+    stored = versions.heads(step.side)
+    by_entry = {s.entry: s for s in ledger.steps if s.side == step.side and s.entry}
     between, before = [], step.parent
     while before not in stored:
         if before not in by_entry:
@@ -171,22 +174,30 @@ def _span(job: Job, step: Step, group: Sequence[Step]) -> tuple[int, int] | None
     return before, later[unseen].entry or 0
 
 
-def _restoration(job: Job, rollback: Rollback, side: Side, steps: Sequence[Step]) -> list[Json]:
-    """Operations that set the steps' cells back, or forward. A cell changed since is left."""
-    now = job.version(side)
+def restored(
+    ledger: Ledger, versions: Versions, now: Version, steps: Sequence[Step], *, forward: bool
+) -> dict[str, dict[str, Cell]]:
+    """By column and record, `now` with the steps' cells set back, or forward.
+
+    A cell that has changed since is left.
+    """
     wanted: dict[str, dict[str, Cell]] = {}
-    for step in steps if rollback.reverses else reversed(steps):
-        span = _span(job, step, steps)
+    for step in steps if forward else reversed(steps):
+        span = _span(ledger, versions, step, steps)
         if span is None:
             raise JobError(f"Step {step.number} is no longer the last in its project.")
-        start, goal = (
-            job.versions.get(side, head) for head in (span if rollback.reverses else span[::-1])
-        )
+        start, goal = (versions.get(step.side, head) for head in (span if forward else span[::-1]))
         for origin in step.columns:
             if now.named(origin) and (records := identity.changed_records(start, goal, origin)):
                 cells = wanted.setdefault(origin, _cells(now, origin))
                 old, new = _cells(start, origin), _cells(goal, origin)
                 cells.update({r: new[r] for r in records if r in cells and cells[r] == old[r]})
+    return wanted
+
+
+def _restoration(job: Job, rollback: Rollback, side: Side, steps: Sequence[Step]) -> list[Json]:
+    now = job.version(side)
+    wanted = restored(job.ledger, job.versions, now, steps, forward=bool(rollback.reverses))
     key, keys = _row_keys(now, job.ledger.setup.sources[side].id_column)
     found: list[Json] = []
     # The id column goes last, since the other columns find their rows by it.

@@ -8,7 +8,7 @@ from itertools import takewhile
 from emclean_refine.model.job import Json, Rollback, Side, Snapshot, Step, Version
 from emclean_refine.openrefine import operations
 from emclean_refine.openrefine.client import Sheet
-from emclean_refine.workflow import identity
+from emclean_refine.workflow import identity, interim
 from emclean_refine.workflow.job import Job
 
 
@@ -45,8 +45,9 @@ def follow(job: Job, rollback: Rollback | None = None) -> bool:
         ]
         with job.writing() as store:
             for change in changes:
-                if change.base != change.sheet.history.head:
-                    job.versions.put(change.side, change.sheet.history.head, change.version)
+                for at, version in change.versions.items():
+                    if change.line[at] != change.base:
+                        job.versions.put(change.side, change.line[at], version)
             store.put(snapshot, *steps)
             store.set(pasts=ledger.pasts | {c.side: c.sheet.history.past for c in changes})
         return True
@@ -78,13 +79,24 @@ class Change:
         return self.job.versions.get(self.side, self.base)
 
     @cached_property
+    def versions(self) -> dict[int, Version]:
+        """By place in the new history: the base, the points around hand edits, and the head."""
+        setup, last = self.job.ledger.setup, len(self.line) - 1
+        id_column, first = setup.sources[self.side].id_column, setup.columns[self.side]
+        if self.base is None:
+            return {last: identity.successor(self.known, self.sheet, None, id_column, first)}
+        start = self.line.index(self.base)
+        found = {start: self.known}
+        between = interim.sheets(self.job.client, self.job.project(self.side), self.sheet, start)
+        for at, sheet in {**between, last: self.sheet}.items():
+            applied = self.sheet.operations[start:at]
+            found[at] = identity.successor(found[start], sheet, applied, id_column, first)
+            start = at
+        return found
+
+    @property
     def version(self) -> Version:
-        setup = self.job.ledger.setup
-        applied = None if self.base is None else self.sheet.operations[self.line.index(self.base) :]
-        id_column = setup.sources[self.side].id_column
-        return identity.successor(
-            self.known, self.sheet, applied, id_column, setup.columns[self.side]
-        )
+        return self.versions[len(self.line) - 1]
 
     @cached_property
     def changed(self) -> dict[str, list[str]]:
@@ -148,7 +160,7 @@ class Change:
 
     def _new(self, at: int) -> Step:
         entry, operation = self.sheet.history.past[at], self.sheet.operations[at]
-        columns = self._columns(at)
+        columns, records = self._touched(at)
         edit = operation is None and bool(columns)
         return Step(
             0,
@@ -161,26 +173,23 @@ class Change:
             operation=operation,
             columns=columns,
             reshapes=operations.reshapes(operation),
-            labelled=edit and any(self.labelled.intersection(self.changed[c]) for c in columns),
+            labelled=edit and not self.labelled.isdisjoint(records),
         )
 
-    def _columns(self, at: int) -> list[str]:
+    def _touched(self, at: int) -> tuple[list[str], list[str]]:
+        """The columns that an entry changed and, if it has no operation, the records."""
         operation = self.sheet.operations[at]
         origins = self.known.origins | self.version.origins
         if operation and (name := operations.subject(operation)):
-            return [origins.get(name, name)]
+            return [origins.get(name, name)], []
+        hand = None if operation else operations.by_hand(self.sheet.history.past[at]["description"])
+        if hand and hand.column:
+            then = next(version for place, version in self.versions.items() if place > at)
+            origin = (origins | then.origins).get(hand.column, hand.column)
+            return [origin], then.ids[hand.row : hand.row + 1]
         if self.line[at] == self.base and at == len(self.sheet.operations) - 1:
-            return list(self.changed)
-        if operation:
-            return []
-        # Only its description, which ends with the column, tells a hand edit from its neighbours.
-        description = self.sheet.history.past[at]["description"]
-        named = [
-            n
-            for n, origin in origins.items()
-            if description.endswith(f" {n}") and origin in self.changed
-        ]
-        return [origins[max(named, key=len)]] if named else []
+            return list(self.changed), [r for records in self.changed.values() for r in records]
+        return [], []
 
     @cached_property
     def labelled(self) -> set[str]:

@@ -42,8 +42,8 @@ def test_a_read_that_overlaps_a_change_is_made_again(refine, pair):
     class Interrupted(Client):
         torn = False
 
-        def _rows(self, project):
-            rows = super()._rows(project)
+        def select(self, project, engine):
+            rows = super().select(project, engine)
             if not self.torn:
                 self.torn = pair.transform("v", '"changed"')
             return rows
