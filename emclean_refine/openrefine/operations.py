@@ -28,6 +28,7 @@ READ_KEYS = (
     *("startColumnName", "column", "cx", "cy"),
 )
 MADE_KEYS = ("newColumnName", "combinedColumnName")
+INDEX_KEYS = ("columnInsertIndex", "index")
 EXPRESSION_KEYS = ("expression", "urlExpression", "ex", "ey")
 # Operations that use nothing but their project.
 CONTAINED = re.compile(
@@ -106,7 +107,7 @@ def map_columns(operation: Json, rename: Callable[[str], str]) -> Json:
     mapped.pop("description", None)
     for part in parts(mapped):
         for key in READ_KEYS:
-            if (named := part.get(key)) and not makes(mapped, key):
+            if (named := part.get(key)) and key not in made(mapped):
                 part[key] = rename(named) if isinstance(named, str) else list(map(rename, named))
         for key in EXPRESSION_KEYS:
             if part.get(key):
@@ -114,10 +115,11 @@ def map_columns(operation: Json, rename: Callable[[str], str]) -> Json:
     return mapped
 
 
-def makes(operation: Json, key: str) -> bool:
-    """Whether the column that a key names is a new one."""
+def made(operation: Json) -> dict[str, str]:
+    """By key, the new columns that an operation names."""
     transposed = operation["op"] == "core/transpose-columns-into-rows"
-    return key in MADE_KEYS or (transposed and key in ("keyColumnName", "valueColumnName"))
+    keys = [*MADE_KEYS, *(["keyColumnName", "valueColumnName"] if transposed else [])]
+    return {key: operation[key] for key in keys if operation.get(key)}
 
 
 def needs(operation: Json) -> list[str]:

@@ -6,7 +6,6 @@ cells by record id: to undo and reapply later work would lose stars, flags and r
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import takewhile
 
 from emclean_refine.model.errors import JobError, RefineError, UnreachableError
 from emclean_refine.model.job import Cell, Json, Rollback, Side, Step, Version, cell_text
@@ -148,30 +147,37 @@ def _target(
     )
 
 
+def surrounding(
+    ledger: Ledger, versions: Versions, step: Step
+) -> tuple[int, int, list[Step]] | None:
+    """The nearest stored versions before and after a step, and all steps between them, in order."""
+    stored = versions.heads(step.side)
+    by_entry = {s.entry: s for s in ledger.steps if s.side == step.side and s.entry}
+    between: list[Step] = []
+    before = step.parent or 0
+    while before not in stored:
+        if before not in by_entry:
+            return None
+        between.insert(0, by_entry[before])
+        before = by_entry[before].parent or 0
+    for later in by_entry.values():
+        if later.snapshot == step.snapshot and later.number >= step.number:
+            between.append(later)
+            if later.entry in stored:
+                return before, later.entry, between
+    return None
+
+
 def _span(
     ledger: Ledger, versions: Versions, step: Step, group: Sequence[Step]
 ) -> tuple[int, int] | None:
     """The stored versions around a step, unless other work on its columns lies between them."""
-    if step.reshapes or not step.columns or step.entry is None or step.parent is None:
-        return None
-    stored = versions.heads(step.side)
-    by_entry = {s.entry: s for s in ledger.steps if s.side == step.side and s.entry}
-    between, before = [], step.parent
-    while before not in stored:
-        if before not in by_entry:
-            return None
-        between.append(by_entry[before])
-        before = by_entry[before].parent or 0
-    later = [
-        s for s in by_entry.values() if s.snapshot == step.snapshot and s.number >= step.number
-    ]
-    unseen = len(list(takewhile(lambda s: s.entry not in stored, later)))
-    between += later[: unseen + 1]
-    if unseen == len(later) or any(
-        s not in group and set(s.columns) & set(step.columns) for s in between
+    found = None if step.reshapes or not step.columns else surrounding(ledger, versions, step)
+    if found is None or any(
+        s not in group and set(s.columns) & set(step.columns) for s in found[2]
     ):
         return None
-    return before, later[unseen].entry or 0
+    return found[:2]
 
 
 def restored(

@@ -1,0 +1,1 @@
+"""Recipes: the kept steps of a job as a file, and their replay on other data."""
