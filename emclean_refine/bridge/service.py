@@ -15,6 +15,7 @@ from emclean_refine.model.errors import EmcleanError, JobError, RefineError
 from emclean_refine.model.job import Json, Side
 from emclean_refine.openrefine import extension
 from emclean_refine.openrefine.client import Client
+from emclean_refine.recipes import export
 from emclean_refine.store import lock
 from emclean_refine.store.database import Store
 from emclean_refine.workflow.job import Job
@@ -89,6 +90,8 @@ class Bridge:
         elif call["action"] == "nudge":
             runner.nudge()
             return {}
+        elif call["action"] == "recipe":
+            return {"file": export.download(job, call["table"])}
         else:
             actions.perform(job, call)
         return view(runner, side)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from emclean_refine.cli import analysis, installation, jobs
+from emclean_refine.cli import analysis, installation, jobs, recipes
 from emclean_refine.model.errors import EmcleanError
 
 
@@ -34,6 +34,8 @@ class Commands(click.Group):
         jobs.demo,
         jobs.bridge,
         jobs.status,
+        recipes.recipe,
+        recipes.replay,
         analysis.rank,
         analysis.evaluate,
         installation.install,

@@ -90,7 +90,12 @@ def labels(*, required: bool) -> Callable[[Command], Command]:
 
 
 engine = group(
-    click.option("--engine", default=DEFAULT_ENGINE, help="The matcher."),
+    click.option(
+        "--engine",
+        default=DEFAULT_ENGINE,
+        metavar="NAME[:ARGUMENT]",
+        help="builtin, magellan[:MATCHER], rules:FILE, command:PROGRAM, or a plug-in.",
+    ),
     click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="For folds and engine."),
 )
 strategy = group(

@@ -93,7 +93,7 @@ def opened(
 
 
 def checked(options: Options, attributes: list[str]) -> Options:
-    plugins.load("engine", options.engine)
+    options = replace(options, engine=plugins.anchored(options.engine))
     plugins.load("strategy", options.strategy)
     evidence.parse(options.measures, attributes)
     if options.budget is not None and not 0 < options.budget < float("inf"):

@@ -4,7 +4,7 @@
   const { h, button, call, grid } = Emclean;
 
   const IDLE_MS = 1500;
-  const SLOTS = ["other", "time", "clock", "messages", "score", "chart", "labels", "verdict", "advice", "ranking", "steps"];
+  const SLOTS = ["other", "time", "clock", "messages", "score", "chart", "labels", "verdict", "advice", "ranking", "recipe", "steps"];
   const slots = Object.fromEntries(SLOTS.map((name) => [name, { element: h("div." + name + "-slot") }]));
   const choiceKey = () => "emclean-open-" + theProject.id;
 
@@ -49,6 +49,7 @@
       draw("advice", pick("focus", "clock", "tables", "side", "evaluation", "solutions", "f1", "f1_start", "rounds", "current"), Emclean.advice);
     }
     draw("ranking", pick("ranking", "rounds", "focus", "clock"), Emclean.ranking);
+    draw("recipe", pick("steps", "tables", "side"), Emclean.recipe);
     draw("steps", pick("steps", "tables"), Emclean.steps);
     tick();
     const choice = sessionStorage.getItem(choiceKey());
