@@ -23,18 +23,23 @@ def questions(linking: Linking, count: int, passed: pd.DataFrame, seed: int) -> 
     unasked = np.isfinite(linking.logits) & ~np.isin(pairs.keys, linking.roster.locate(passed).keys)
     luck = np.random.default_rng(seed).random(len(pairs))
     doubt = abs(chances - 0.5).round(3) + SPREAD * luck * (chances > FAINT)
-    doubtful = iter(_lowest(np.where(chances > FAINT, doubt, 2 - linking.chances.round(6)), unasked))
+    doubtful = iter(
+        _lowest(np.where(chances > FAINT, doubt, 2 - linking.chances.round(6)), unasked)
+    )
     drawn = iter(_lowest(luck, unasked & (chances > FAINT)))
     asked = len(pairs) - int(unasked.sum())
     chosen: list[int] = []
     seen: set[tuple[bool, int]] = set()
-    later = []
+    later: list[int] = []
     while len(chosen) < count:
         at = next(drawn, None) if (asked + len(chosen) + 1) % RANDOM_EVERY == 0 else None
         if (at := next(doubtful, None) if at is None else at) is None:
             break
         # One answer about a record settles much of what the next about it would.
-        records = {(False, int(pairs.left[at])), (not linking.roster.all.single, int(pairs.right[at]))}
+        records = {
+            (False, int(pairs.left[at])),
+            (not linking.roster.all.single, int(pairs.right[at])),
+        }
         (later if seen & records else chosen).append(at)
         seen |= records
     return linking.listed(np.array(list(dict.fromkeys(chosen + later))[:count], np.int64))

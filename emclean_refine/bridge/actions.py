@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
+import pandas as pd
+
 from emclean_refine.bridge import forms
+from emclean_refine.files.labels import PAIR
 from emclean_refine.model.errors import InputError, JobError
 from emclean_refine.model.job import Json
-from emclean_refine.workflow import loop, mirror, opening, rollback
+from emclean_refine.workflow import attributes, loop, mirror, opening, rollback
 from emclean_refine.workflow.job import Job
 
 EXTRA_MINUTES = 10
@@ -19,7 +22,9 @@ def _steps(job: Job, numbers: list[int]) -> list[int]:
 
 def _upload_labels(job: Job, call: Json) -> None:
     labels = opening.fitting_labels(job, *forms.uploaded(call["labels"]))
-    job.set_labels(labels, job.ledger.labels["digest"])
+    # They join the labels that the job has, and win where both name a pair.
+    merged = pd.concat([job.labels(), labels]).drop_duplicates(PAIR, keep="last")
+    job.set_labels(merged, job.ledger.labels["digest"])
 
 
 ACTIONS: Mapping[str, Callable[[Job, Json], None]] = {
@@ -33,6 +38,7 @@ ACTIONS: Mapping[str, Callable[[Job, Json], None]] = {
     "pause": lambda job, call: loop.pause(job, bool(call["paused"])),
     "extend": lambda job, call: loop.extend(job, EXTRA_MINUTES),
     "labels": _upload_labels,
+    "pair": lambda job, call: attributes.pair_anew(job, *forms.chosen(call)),
 }
 
 

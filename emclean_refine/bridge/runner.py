@@ -5,9 +5,10 @@ import logging
 import threading
 import time
 
+from emclean_refine.bridge.links import LinksDesk
 from emclean_refine.model.errors import EmcleanError, UnreachableError
 from emclean_refine.model.job import Measurement
-from emclean_refine.workflow import loop
+from emclean_refine.workflow import loop, writeback
 from emclean_refine.workflow.job import Job
 from emclean_refine.workflow.measuring import Measurer
 from emclean_refine.workflow.opening import Say
@@ -25,6 +26,7 @@ class Runner:
         self.faults: dict[str, str] = {}  # by thread: why it cannot do its work at present
         self._say = say
         self._measurer = Measurer(job)
+        self.links = LinksDesk(job)
         self._stopping = threading.Event()
         self._nudged = threading.Event()
         self._poller = threading.Thread(target=self._poll, daemon=True)
@@ -49,7 +51,9 @@ class Runner:
             last = self._stopping.is_set()
             self._nudged.clear()
             try:
-                loop.tick(self.job)
+                with self.job.lock:
+                    writeback.finish(self.job)
+                    loop.tick(self.job)
                 self._report("poll", None)
             except Exception as error:
                 self._report("poll", error)

@@ -92,9 +92,12 @@ class Bridge:
             return {}
         elif call["action"] == "recipe":
             return {"file": export.download(job, call["table"])}
+        elif call["action"] in runner.links.actions:
+            if own := runner.links.actions[call["action"]](call, side):
+                return own
         else:
             actions.perform(job, call)
-        return view(runner, side)
+        return view(runner, side, call.get("tab"))
 
     def _answer_without_job(self, project: int, call: Json) -> Json:
         if self._jobs is None:
@@ -109,7 +112,7 @@ class Bridge:
                 job = forms.set_up(client, project, call, self._jobs, self._stack)
                 self.add(job)
             self._say(f"The new job is stored in {job.store.folder}.")
-            return view(*self._projects[project])
+            return view(*self._projects[project], None)
         free = [
             {"project": each, "name": name}
             for each, name in client.projects().items()

@@ -1,5 +1,6 @@
 """All that the panel draws for one project of a job."""
 
+from emclean_refine.bridge import forms
 from emclean_refine.bridge.runner import Runner
 from emclean_refine.model.job import Json, Side
 from emclean_refine.workflow import loop, mirror, rollback
@@ -8,7 +9,8 @@ from emclean_refine.workflow.summary import summary
 LISTED_PAIRS = 20  # of those that a step fixed, and of those that it broke
 
 
-def view(runner: Runner, side: Side) -> Json:
+def view(runner: Runner, side: Side, tab: str | None) -> Json:
+    """Links are made only for a panel that shows them: at first, that of a job with no labels."""
     job = runner.job
     with job.changed:
         ledger, revision = job.ledger, job.revision
@@ -23,6 +25,8 @@ def view(runner: Runner, side: Side) -> Json:
     open_keys = [row["key"] for row in state["ranking"] if not row["empty"]]
     focus = turn.attribute if turn else next(iter(open_keys), None)
     steps = loop.steps_of(ledger, turn) if turn else []
+    answers = job.store.answers()
+    tab = tab or ("clean" if len(job.store.labels()) > len(answers) else "links")
     return {
         **state,
         "mode": "job",
@@ -32,7 +36,10 @@ def view(runner: Runner, side: Side) -> Json:
         "head": ledger.latest.heads[side],
         "faults": list(runner.faults.values()),
         "notice": job.notice,
-        "labelled": ledger.labels["revision"] > 0,
+        "tab": tab,
+        "links": runner.links.view() if tab == "links" else None,
+        "pairing": forms.pairing(job, ledger) if tab == "links" else None,
+        "chosen": bool(answers),
         "seconds": clock.spent,
         "clock": {"running": clock.running, "paused": clock.paused, "over": clock.over},
         "focus": focus

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from emclean_refine.cli import analysis, installation, jobs, recipes
+from emclean_refine.cli import analysis, installation, jobs, labelling, matching, recipes
 from emclean_refine.model.errors import EmcleanError
 
 
@@ -34,6 +34,10 @@ class Commands(click.Group):
         jobs.demo,
         jobs.bridge,
         jobs.status,
+        matching.match,
+        labelling.label,
+        labelling.export_labels,
+        matching.sample,
         recipes.recipe,
         recipes.replay,
         analysis.rank,

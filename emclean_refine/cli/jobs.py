@@ -44,6 +44,7 @@ running = options.group(
         "--no-browser", is_flag=True, help="Print the project's address without opening it."
     ),
     options.strategy,
+    options.policy,
     options.engine,
 )
 
@@ -69,9 +70,10 @@ def until_stopped() -> Iterator[None]:
 def _given(choices: dict[str, Any]) -> dict[str, Any]:
     """The options that were typed: a resumed job keeps the others as it had them."""
     source = click.get_current_context().get_parameter_source
-    return {
-        name: value for name, value in choices.items() if source(name) != ParameterSource.DEFAULT
-    }
+    given = {k: value for k, value in choices.items() if source(k) != ParameterSource.DEFAULT}
+    # Either of these replaces the other.
+    limits = {name: choices[name] for name in ("threshold", "precision")}
+    return given | limits if any(limits.values()) else given
 
 
 def _run(
@@ -188,7 +190,7 @@ def bridge(url: str, jobs: Path | None, port: int | None) -> None:
 
 
 @click.command()
-@click.option("--job", "folder", type=options.FOLDER, required=True, help="The job folder.")
+@options.job
 @options.as_json
 def status(folder: Path, as_json: bool) -> None:
     """Show a job's F1, ranking and steps, whether or not it is running."""

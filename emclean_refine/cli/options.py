@@ -8,11 +8,13 @@ from typing import Any
 import click
 
 from emclean_refine.model.job import DEFAULT_ENGINE, DEFAULT_STRATEGY, DEFAULT_URL, Attribute
+from emclean_refine.model.linking import RELATIONS
 
 Command = Callable[..., Any]
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 PORT = click.IntRange(0, 65535)
+SHARE = click.FloatRange(0, 1, min_open=True)
 MINUTES = click.FloatRange(0, min_open=True)
 
 
@@ -89,6 +91,9 @@ def labels(*, required: bool) -> Callable[[Command], Command]:
     )
 
 
+seed = click.option(
+    "--seed", type=click.IntRange(0, 2**31), default=0, help="For everything that is random."
+)
 engine = group(
     click.option(
         "--engine",
@@ -96,7 +101,7 @@ engine = group(
         metavar="NAME[:ARGUMENT]",
         help="builtin, magellan[:MATCHER], rules:FILE, command:PROGRAM, or a plug-in.",
     ),
-    click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="For folds and engine."),
+    seed,
 )
 strategy = group(
     click.option("--strategy", default=DEFAULT_STRATEGY, help="basic, enhanced, or a plug-in."),
@@ -116,6 +121,18 @@ costs = click.option(
     callback=_costs,
     help="What cleaning an attribute takes, for strategies that weigh it; repeatable.",
 )
+policy = group(
+    click.option(
+        "--relation",
+        type=click.Choice(RELATIONS),
+        help="Of left to right records, for two tables. By default it is inferred.",
+    ),
+    click.option("--threshold", type=SHARE, help="The least score of a link. By default 0.5."),
+    click.option(
+        "--precision", type=SHARE, help="The share of links that should be right, in place of that."
+    ),
+)
+job = click.option("--job", "folder", type=FOLDER, required=True, help="The job folder.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 server = click.option(
     "--url", default=DEFAULT_URL, callback=address, help="The address of your OpenRefine."

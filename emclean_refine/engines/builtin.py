@@ -64,7 +64,7 @@ def is_builtin(engine: Engine) -> bool:
 
 
 def telling(profile: Profile) -> float:
-    """The similarity that begins to suggest a match. Short records reach any by chance more easily."""
+    """The similarity that begins to suggest a match. Short records get there by chance."""
     return 0.42 + 0.6 / max(profile.length, 2)
 
 

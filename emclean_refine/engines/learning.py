@@ -34,8 +34,8 @@ class Evidence:
 
     @cached_property
     def matrix(self) -> Matrix:
-        columns = [np.ones(len(self.prior)), self.prior / PRIOR_UNIT, self.features]
-        return np.column_stack(columns).astype(np.float32)
+        leading = np.column_stack([np.ones(len(self.prior)), self.prior / PRIOR_UNIT])
+        return np.hstack([leading, self.features], dtype=np.float32)
 
     @cached_property
     def words(self) -> tuple[sparse.csr_array, sparse.csr_array]:

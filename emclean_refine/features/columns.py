@@ -5,12 +5,13 @@ import unicodedata
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from scipy import sparse
 
 from emclean_refine.features.spelling import quantities, respell
@@ -45,7 +46,7 @@ def hash_width(rows: int) -> int:
     return 1 << int(np.clip(np.log2(rows + 1) + 6, 18, 24))
 
 
-def _matrix(columns: Integers, lengths: Integers, width: int) -> sparse.csr_array:
+def _matrix(columns: NDArray[np.integer[Any]], lengths: Integers, width: int) -> sparse.csr_array:
     ends = np.concatenate([[0], np.cumsum(lengths)]).astype(np.int32)
     cells = np.ones(len(columns), np.float32), columns.astype(np.int32), ends
     return sparse.csr_array(cells, (len(lengths), width))
@@ -108,7 +109,7 @@ class Column:
 
     @cached_property
     def quantities(self) -> Floats:
-        return quantities(self.values)
+        return quantities(self.values.tolist())
 
     @cached_property
     def chunk_counts(self) -> Floats:

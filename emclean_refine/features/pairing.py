@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
-from sklearn.feature_extraction import DictVectorizer
-from sklearn.preprocessing import normalize
+from scipy import sparse
 
-from emclean_refine.features.tokens import WORD, fold
+from emclean_refine.features.bags import Bag
+from emclean_refine.features.columns import Column, hash_width
+from emclean_refine.features.tokens import fold
 from emclean_refine.files.records import Records
 from emclean_refine.model.errors import InputError, listed
 from emclean_refine.model.job import Attribute
@@ -22,7 +22,7 @@ NAME_BONUS = 0.2  # where one name holds the other, as in `city` and `rcity`
 
 
 def pair_up(left: Records, right: Records | None, chosen: Sequence[Attribute] = ()) -> Tables:
-    """The tables with the chosen attributes, or else with columns paired by name, then content."""
+    """The chosen attributes alone; or else all columns, paired by name and then by content."""
     first = left.data
     second = first if right is None else right.data
     for attribute in chosen:
@@ -43,6 +43,10 @@ def pair_up(left: Records, right: Records | None, chosen: Sequence[Attribute] = 
         )
     if repeated := [name for name, n in Counter(a.name for a in attributes).items() if n > 1]:
         raise InputError(f"The left column {listed(repeated)} is paired more than once.")
+    if chosen:
+        lefts, rights = [a.left for a in attributes], [a.right for a in attributes]
+        first = first[list(dict.fromkeys(lefts if right else lefts + rights))]
+        second = second[list(dict.fromkeys(rights))] if right else first
     return Tables(first, second, tuple(attributes))
 
 
@@ -55,6 +59,8 @@ def guess(left: pd.DataFrame, right: pd.DataFrame) -> list[Attribute]:
     spare_left = [column for column in left.columns if column not in partners]
     spare_right = [column for column in right.columns if column not in partners.values()]
     if spare_left and spare_right:
+        from scipy.optimize import linear_sum_assignment  # slow to import, and seldom needed
+
         likeness = _likeness(left[spare_left], right[spare_right])
         lone = left.shape[1] == right.shape[1] == 1
         for row, at in zip(*linear_sum_assignment(likeness, maximize=True), strict=True):
@@ -69,16 +75,15 @@ def _plain(name: str) -> str:
 
 def _likeness(left: pd.DataFrame, right: pd.DataFrame) -> Floats:
     """How alike the words of each left and each right column are, with a bonus for like names."""
-    counts = []
-    for table in (left, right):
-        for column in table.columns:
-            values = table[column].to_numpy(object)
-            # Sorted first, so that the sample does not depend on the order of the rows.
-            sample = sorted(values)[:: len(values) // SAMPLED_ROWS + 1]
-            counts.append(Counter(WORD.findall(fold(" ".join(sample)))) or {column: 0})
-    vectors = normalize(DictVectorizer().fit_transform(counts).sqrt())
-    content = (vectors[: left.shape[1]] @ vectors[left.shape[1] :].T).toarray()
+
+    def words(cells: "pd.Series[str]") -> sparse.csr_array:
+        # Sorted first, so that the sample does not depend on the order of the rows.
+        sample = np.sort(cells.to_numpy(object))[:: len(cells) // SAMPLED_ROWS + 1]
+        counts = Bag([Column(sample, hash_width(SAMPLED_ROWS), None)], "words").counts
+        return sparse.csr_array(np.sqrt(counts / max(counts.sum(), 1))[None])
+
+    first, second = (sparse.vstack([words(t[name]) for name in t.columns]) for t in (left, right))
     names = [
         [a in b or b in a for b in map(_plain, right.columns)] for a in map(_plain, left.columns)
     ]
-    return np.asarray(content + NAME_BONUS * np.array(names))
+    return np.asarray((first @ second.T).toarray() + NAME_BONUS * np.array(names))

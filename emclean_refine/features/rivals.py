@@ -46,4 +46,5 @@ class _Best:
 
     def other(self, pairs: Pairs) -> Floats:
         at = np.minimum(pairs.left, len(self._first) - 1)
-        return np.where(self._partner[at] == pairs.right, self._second[at], self._first[at])
+        own = self._partner[at] == pairs.right
+        return np.asarray(np.where(own, self._second[at], self._first[at]))

@@ -66,6 +66,35 @@ def pairs(
     return found[~same.duplicated()].reset_index(drop=True)
 
 
+def standard(
+    table: pd.DataFrame, name: str, left_ids: Collection[str], right_ids: Collection[str] | None
+) -> pd.DataFrame:
+    """Every row as it is, but with the columns and the ids under their usual names."""
+    usual = _located(_columns(table, name, COLUMNS), name, left_ids, right_ids)
+    rest = table.drop(columns=[column for wanted in COLUMNS if (column := _find(table, wanted))])
+    return pd.concat([usual, rest.reset_index(drop=True)], axis=1)
+
+
+def none() -> pd.DataFrame:
+    """No labels, in the form that `check` gives."""
+    return check(pd.DataFrame(columns=COLUMNS, dtype=object), "", [], [])
+
+
+def spelt(label: int | None) -> str:
+    return UNSURE if label is None else str(int(label))
+
+
+def added(table: pd.DataFrame, left_id: str, right_id: str, label: bool | None) -> pd.DataFrame:
+    """A labels file's table with one more row, in its own columns."""
+    cells = dict(
+        zip((_find(table, c) for c in COLUMNS), (left_id, right_id, spelt(label)), strict=True)
+    )
+    row = pd.DataFrame(
+        [[cells.get(c, "") for c in table.columns]], columns=table.columns, dtype=object
+    )
+    return pd.concat([table, row], ignore_index=True)
+
+
 def require_both_classes(labels: pd.DataFrame, name: str) -> None:
     if labels["label"].nunique() < 2:
         held = "no labels"

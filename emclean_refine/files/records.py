@@ -7,6 +7,7 @@ import pandas as pd
 
 from emclean_refine.files import cells, header
 from emclean_refine.model.errors import InputError, listed
+from emclean_refine.model.linking import WRITTEN
 
 ID = "id"
 
@@ -19,8 +20,11 @@ class Records:
 
     @property
     def data(self) -> pd.DataFrame:
-        """The columns that may be compared: ids are never features."""
-        return self.cells.drop(columns=[self.id_column] if self.id_column else [])
+        """The columns that may be compared: ids are never features, nor are written links."""
+        barred = [
+            name for name in self.cells if name == self.id_column or str(name).startswith(WRITTEN)
+        ]
+        return self.cells.drop(columns=barred)
 
 
 def as_text(table: pd.DataFrame) -> pd.DataFrame:

@@ -44,7 +44,7 @@ def assign(
 
 def _one_to_one(pairs: Pairs, gains: Floats) -> Flags:
     # Most pairs gain more than both of their rivals together, and so belong to every optimum.
-    chosen = gains > Rivals(pairs, gains, False).of(pairs).sum(axis=0)
+    chosen: Flags = gains > Rivals(pairs, gains, False).of(pairs).sum(axis=0)
     rest = np.flatnonzero(
         ~np.isin(pairs.left, pairs.left[chosen]) & ~np.isin(pairs.right, pairs.right[chosen])
     )

@@ -42,7 +42,9 @@ def _clusters(linking: Linking, records: dict[Side, Records]) -> pd.DataFrame:
     parts = []
     for side, own in records.items():
         ids = (tables.left if side == "left" else tables.right).index
-        groups = linking.groups[ids.get_indexer(own.cells.index) + (side == "right") * len(tables.left)]
+        groups = linking.groups[
+            ids.get_indexer(own.cells.index) + (side == "right") * len(tables.left)
+        ]
         added = {"cluster": groups, "cluster_size": sizes[groups], "id": own.cells.index}
         if not tables.single:
             added["table"] = side
@@ -59,4 +61,8 @@ def _clusters(linking: Linking, records: dict[Side, Records]) -> pd.DataFrame:
 
 def _blanked(table: pd.DataFrame) -> pd.DataFrame:
     texts = [name for name in table.columns if name not in ("score", "cluster", "cluster_size")]
-    return table.astype(dict.fromkeys(texts, object)).fillna(dict.fromkeys(texts, "")).reset_index(drop=True)
+    return (
+        table.astype(dict.fromkeys(texts, object))
+        .fillna(dict.fromkeys(texts, ""))
+        .reset_index(drop=True)
+    )

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.special import expit
 
 from emclean_refine.engines.builtin import Builtin, is_builtin
+from emclean_refine.evaluation import checked
 from emclean_refine.features.profile import Profiler
 from emclean_refine.matching.linking import Linking, pair_frame
 from emclean_refine.matching.roster import Roster
@@ -33,8 +34,6 @@ class Linker:
     ) -> None:
         if not (tables.attributes and len(tables.left) and len(tables.right)):
             raise InputError("There is nothing to match: a table has no rows, or no attribute.")
-        if tables.single and relation:
-            raise InputError("One table is matched into clusters, so it has no relation to set.")
         self.roster = Roster(tables, labels)
         self._engine, self._seed = engine, seed
         wanted = self.roster.locate(labels)
@@ -43,6 +42,12 @@ class Linker:
         profiler = engine.profile if isinstance(engine, Builtin) else Profiler()
         self.profile = profiler(self.roster.distinct, progress)
         self.scoring = Scoring(self.profile, wanted[wanted.present], relation, progress)
+
+    def covers(self, labels: pd.DataFrame) -> bool:
+        pairs = self.roster.locate(labels)
+        copies = self.roster.all.locate(labels).present & ~pairs.present
+        scored = np.isin(pairs.keys, self.scoring.pairs.keys) | ~pairs.present
+        return bool(scored.all() and labels["label"][copies].all())
 
     def _known(self, labels: pd.DataFrame) -> tuple[Integers, Flags]:
         pairs = self.roster.locate(labels)
@@ -107,12 +112,15 @@ def judge(
     enough = SELF_SUFFICIENT if is_builtin(engine) else int(getattr(engine, "needs_labels", True))
     if rest.any() and min(truth.sum(), (~truth).sum()) >= enough:
         matcher = engine.prepare(tables, known + pairs[rest], seed)
-        scores[rest] = matcher(np.arange(len(known)), truth, len(known) + np.arange(rest.sum()))
+        given = matcher(np.arange(len(known)), truth, len(known) + np.arange(rest.sum()))
+        scores[rest] = checked(given, int(rest.sum()))
     elif rest.any():
         linker = Linker(tables, labels, engine, seed, named=asked, progress=progress)
         located = linker.roster.locate(asked[rest])
         chances = np.ones(len(located))  # for two exact copies
-        chances[located.present] = expit(linker.logits(labels))[linker.scoring.places(located[located.present])]
+        chances[located.present] = expit(linker.logits(labels))[
+            linker.scoring.places(located[located.present])
+        ]
         scores[rest] = chances
     links = pair_frame(tables, pairs, scores).assign(status=np.where(rest, "linked", "labelled"))
     return links[scores >= (policy.threshold or THRESHOLD)].reset_index(drop=True)

@@ -14,7 +14,7 @@ from emclean_refine.matching.roster import Roster
 from emclean_refine.model.errors import InputError
 from emclean_refine.model.job import Json
 from emclean_refine.model.linking import THRESHOLD, Policy, Relation, limited
-from emclean_refine.model.tables import Flags, Floats, Integers, Pairs, Tables
+from emclean_refine.model.tables import Flags, Floats, Integers, Pairs, Tables, Texts
 
 DOUBT = 0.2, 0.8  # chances between these go to review
 FAINT = 0.02  # the least chance that counts towards missed matches, or meets a precision
@@ -45,7 +45,9 @@ class Linking:
     def open_chances(self) -> Floats:
         """The chances, less what a rival link has taken of them."""
         chances = self.chances.copy()
-        for rows, one in zip((self.pairs.left, self.pairs.right), limited(self.relation), strict=True):
+        for rows, one in zip(
+            (self.pairs.left, self.pairs.right), limited(self.relation), strict=True
+        ):
             if one:
                 taken = np.bincount(rows, self.chances * self.linked)[rows]
                 chances = np.where(self.linked, chances, chances * np.clip(1 - taken, 0, 1))
@@ -68,7 +70,7 @@ class Linking:
         return pd.factorize(groups)[0] + 1
 
     def links(self) -> pd.DataFrame:
-        """`left_id`, `right_id`, `score` and `status`; for one table, every pair within a cluster."""
+        """`left_id`, `right_id`, `score` and `status`; for one table, all pairs of a cluster."""
         if not self.roster.all.single:
             return self.listed(np.flatnonzero(self.linked))
         pairs, originals = _within(self.groups), self.roster.originals
@@ -78,14 +80,18 @@ class Linking:
         # A pair that is linked by way of others is as sure as its cluster is on the whole.
         leaders, size = self._leaders[self.pairs.left[self.linked]], len(self._leaders)
         sums = np.bincount(leaders, self.chances[self.linked], size)
-        scores = (sums / np.maximum(np.bincount(leaders, minlength=size), 1))[self._leaders[keys >> 32]]
+        scores = (sums / np.maximum(np.bincount(leaders, minlength=size), 1))[
+            self._leaders[keys >> 32]
+        ]
         scores[scored] = np.maximum(scores[scored], self.chances[at[scored]])
         statuses = np.full(len(pairs), "linked", object)
         statuses[scored] = self._statuses(at[scored])
         copies = originals[pairs.left] == originals[pairs.right]
         scores[copies], statuses[copies] = 1, "copy"
         links = pair_frame(self.roster.all, pairs, scores)
-        return links.assign(status=statuses, cluster=self.groups[pairs.left])[statuses != "refused"]
+        return links.assign(status=statuses, cluster=self.groups[pairs.left]).query(
+            'status != "refused"'
+        )
 
     def review(self) -> pd.DataFrame:
         """The ties and the doubtful pairs, linked or not, the most doubtful first."""
@@ -97,7 +103,7 @@ class Linking:
         frame = pair_frame(self.roster.distinct, self.pairs[at], self.chances[at])
         return frame.assign(status=self._statuses(at))
 
-    def _statuses(self, at: Integers) -> Integers:
+    def _statuses(self, at: Integers) -> Texts:
         logits = self.logits[at]
         return np.select(
             [logits == np.inf, logits == -np.inf, self.tied[at], self.doubtful[at]],
@@ -135,7 +141,10 @@ class Linking:
 
 
 def pair_frame(tables: Tables, pairs: Pairs, scores: Floats) -> pd.DataFrame:
-    ids = tables.left.index.to_numpy(object)[pairs.left], tables.right.index.to_numpy(object)[pairs.right]
+    ids = (
+        tables.left.index.to_numpy(object)[pairs.left],
+        tables.right.index.to_numpy(object)[pairs.right],
+    )
     frame = pd.DataFrame({"left_id": ids[0], "right_id": ids[1]}, dtype=object)
     return frame.assign(score=scores.round(4))
 

@@ -27,7 +27,7 @@ class Roster:
             self.distinct = Tables(left, left, tables.attributes)
 
     def locate(self, pairs: pd.DataFrame) -> Pairs:
-        """Among the distinct records; -1 for a pair with a record that is gone, or of two copies."""
+        """Among the distinct records; -1 where a record is gone, or the two are copies."""
         found = self.all.locate(pairs)
         usable = found.present
         if self.all.single and len(self.originals):

@@ -8,6 +8,7 @@ from scipy.special import logit
 from emclean_refine import blocking
 from emclean_refine.engines.builtin import is_builtin, telling
 from emclean_refine.engines.learning import Evidence, Lesson
+from emclean_refine.evaluation import checked
 from emclean_refine.features.comparison import Comparer, Comparison, Scale
 from emclean_refine.features.profile import Profile
 from emclean_refine.features.rivals import Rivals
@@ -133,6 +134,7 @@ class Scoring:
             return np.zeros(0)
         matcher = engine.prepare(tables, self.pairs[np.append(labelled, asked)], seed)
         scores = matcher(np.arange(len(labels)), labels, len(labels) + np.arange(len(asked)))
+        scores = checked(scores, len(asked))
         # An engine that only says yes or no leaves ties, which the tables themselves can break.
         return np.asarray(
             logit(np.clip(scores, CERTAIN, 1 - CERTAIN))

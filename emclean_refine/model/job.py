@@ -5,7 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from emclean_refine.model.linking import WRITTEN, Policy, Relation
+
 Side = Literal["left", "right"]
+SIDES: tuple[Side, Side] = "left", "right"
 Json = dict[str, Any]
 # Text, a number, a truth value, None, or OpenRefine's own JSON for a date or an error.
 Cell = str | float | bool | Json | None
@@ -66,6 +69,13 @@ class Options:
     engine: str = DEFAULT_ENGINE
     measures: list[str] = field(default_factory=list)
     seed: int = 0
+    relation: Relation | None = None
+    threshold: float | None = None
+    precision: float | None = None
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.relation, self.threshold, self.precision)
 
 
 @dataclass(frozen=True)
@@ -76,6 +86,12 @@ class Setup:
     attributes: list[Attribute]
     columns: dict[Side, list[str]]
     url: str | None  # None where the job runs an OpenRefine of its own
+    ignored: dict[Side, list[str]] = field(default_factory=dict)  # columns, by first name
+
+    def compares(self, side: Side, origin: str) -> bool:
+        """Whether a column takes part in matching."""
+        barred = [self.sources[side].id_column, *self.ignored.get(side, [])]
+        return origin not in barred and not origin.startswith(WRITTEN)
 
 
 @dataclass(frozen=True)

@@ -47,6 +47,7 @@ class Ledger:
     measurements: list[Measurement]
     rounds: list[Round]
     rollbacks: list[Rollback]
+    writeback: Json | None = None  # links that are being written into a project
 
     @property
     def latest(self) -> Snapshot:

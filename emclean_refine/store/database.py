@@ -35,6 +35,8 @@ RECORDS: dict[type, str] = {
 SCHEMA = [
     "state (key TEXT PRIMARY KEY, body TEXT NOT NULL)",
     "labels (left_id TEXT, right_id TEXT, label INTEGER NOT NULL, PRIMARY KEY (left_id, right_id))",
+    # What the user said in the panel, in order. It stands above a label; NULL is "unsure".
+    "answers (left_id TEXT, right_id TEXT, label INTEGER, UNIQUE (left_id, right_id))",
     "versions (side TEXT, head INTEGER, body TEXT NOT NULL, PRIMARY KEY (side, head))",
     "blocks (digest TEXT PRIMARY KEY, data BLOB NOT NULL)",
     *(f"{table} (number INTEGER PRIMARY KEY, body TEXT NOT NULL)" for table in RECORDS.values()),
@@ -111,7 +113,18 @@ class Store:
             self.sql(f"REPLACE INTO {table} VALUES (?, ?)", record.number, _json(record))
 
     def labels(self) -> list[tuple[str, str, int]]:
-        return self.sql("SELECT * FROM labels")
+        merged = {row[:2]: row for row in self.sql("SELECT * FROM labels")}
+        merged |= {row[:2]: row for row in self.answers() if row[2] is not None}
+        return list(merged.values())
+
+    def answers(self) -> list[tuple[str, str, int | None]]:
+        return self.sql("SELECT * FROM answers ORDER BY rowid")
+
+    def put_answer(self, left_id: str, right_id: str, label: bool | None) -> None:
+        self.sql("REPLACE INTO answers VALUES (?, ?, ?)", left_id, right_id, label)
+
+    def drop_answer(self, left_id: str, right_id: str) -> None:
+        self.sql("DELETE FROM answers WHERE left_id = ? AND right_id = ?", left_id, right_id)
 
     def replace_labels(self, labels: Iterable[tuple[str, str, bool]]) -> None:
         self.sql("DELETE FROM labels")

@@ -27,12 +27,31 @@ class Task:
         records: dict[Side, Records] = {"left": left, **({"right": right} if right else {})}
         return cls(records, pair_up(left, right, attributes))
 
-    def labels(self, table: pd.DataFrame, name: str, *, with_test: bool = False) -> pd.DataFrame:
-        """Labels that fit these tables, with both classes to learn from."""
-        right = None if self.tables.single else self.tables.right.index
-        labels = label_files.check(table, name, self.tables.left.index, right, with_test=with_test)
-        label_files.require_both_classes(labels[~labels["test"]], name)
+    @property
+    def ids(self) -> tuple[list[str], list[str] | None]:
+        tables = self.tables
+        return tables.left.index.tolist(), None if tables.single else tables.right.index.tolist()
+
+    def labels(
+        self, table: pd.DataFrame, name: str, *, with_test: bool = False, both_classes: bool = True
+    ) -> pd.DataFrame:
+        """Labels that fit these tables, by default with both classes to learn from."""
+        labels = label_files.check(table, name, *self.ids, with_test=with_test)
+        if both_classes:
+            label_files.require_both_classes(labels[~labels["test"]], name)
         return labels
+
+    def pairs(self, table: pd.DataFrame, name: str) -> pd.DataFrame:
+        return label_files.pairs(table, name, *self.ids)
+
+    @property
+    def ignored(self) -> dict[Side, list[str]]:
+        """The columns that take no part in matching."""
+        used = {"left": self.tables.left, "right": self.tables.right}
+        return {
+            side: [name for name in records.data.columns if name not in used[side].columns]
+            for side, records in self.records.items()
+        }
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 import pandas as pd
 
 from emclean_refine.files.labels import COLUMNS, PAIR
-from emclean_refine.model.job import Side, Snapshot, Version
+from emclean_refine.model.job import SIDES, Side, Snapshot, Version
 from emclean_refine.model.tables import Tables
 from emclean_refine.openrefine.client import Client, text_frame
 from emclean_refine.store.database import Store
@@ -56,8 +56,12 @@ class Job:
         frames = {}
         for side in snapshot.heads:
             version = self.version(side, snapshot)
-            id_column = version.named(self.ledger.setup.sources[side].id_column)
-            columns = {name: cells for name, cells in version.columns.items() if name != id_column}
+            paired = {a.column(s) for a in attributes for s in SIDES if self.ledger.side(s) == side}
+            columns = {
+                name: cells
+                for name, cells in version.columns.items()
+                if name in paired or self.ledger.setup.compares(side, version.origins[name])
+            }
             frames[side] = text_frame(columns, version.ids)
         return Tables(frames["left"], frames[self.ledger.side("right")], attributes)
 
@@ -67,7 +71,13 @@ class Job:
             labels.astype({"label": bool}).assign(test=False).sort_values(PAIR, ignore_index=True)
         )
 
-    def set_labels(self, labels: pd.DataFrame, digest: str | None) -> None:
+    @contextlib.contextmanager
+    def relabelling(self, **about: object) -> Iterator[Store]:
         with self.writing() as store:
+            yield store
+            revision = self.ledger.labels["revision"] + 1
+            store.set(labels=self.ledger.labels | about | {"revision": revision})
+
+    def set_labels(self, labels: pd.DataFrame, digest: str | None) -> None:
+        with self.relabelling(digest=digest) as store:
             store.replace_labels(labels[COLUMNS].itertuples(index=False))
-            store.set(labels={"revision": self.ledger.labels["revision"] + 1, "digest": digest})

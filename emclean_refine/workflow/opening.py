@@ -84,7 +84,7 @@ def opened(
             stack.enter_context(lock.held(folder))
             client = connect(inputs.server)
             sources = {side: _source(client, inputs, side, task) for side in task.records}
-            job = create(folder, client, sources, task, options, inputs.server)
+            job = create(folder, client, sources, task, options, inputs.server, task.ignored)
             stack.callback(job.store.close)
             if labels and known is not None:
                 job.set_labels(known, reading.digest(labels))
@@ -95,6 +95,7 @@ def opened(
 def checked(options: Options, attributes: list[str]) -> Options:
     options = replace(options, engine=plugins.anchored(options.engine))
     plugins.load("strategy", options.strategy)
+    options.policy  # noqa: B018  (it checks itself)
     evidence.parse(options.measures, attributes)
     if options.budget is not None and not 0 < options.budget < float("inf"):
         raise InputError("The budget is a number of minutes above 0.")
@@ -129,6 +130,7 @@ def create(
     task: Task,
     options: Options,
     url: str | None,
+    ignored: dict[Side, list[str]],
 ) -> Job:
     """A job without labels on projects that hold the task's tables. The caller holds its lock."""
     if len({source.project for source in sources.values()}) < len(sources):
@@ -141,7 +143,7 @@ def create(
         origins = {name: name for name in sheet.columns}
         versions[side] = Version(list(records.cells.index), sheet.columns, origins)
     columns = {side: list(sheet.columns) for side, sheet in sheets.items()}
-    setup = Setup(sources, list(task.tables.attributes), columns, url)
+    setup = Setup(sources, list(task.tables.attributes), columns, url, ignored)
     heads = {side: sheet.history.head for side, sheet in sheets.items()}
     store = Store(folder)
     with store.creating():
@@ -224,6 +226,4 @@ def fitting_labels(job: Job, table: pd.DataFrame, name: str) -> pd.DataFrame:
     """Labels checked against the records that the job began with, or has now."""
     first = job.ledger.snapshots[0]
     ids = {side: {*job.version(side, first).ids, *job.version(side).ids} for side in first.heads}
-    labels = label_files.check(table, name, ids["left"], ids.get("right"))
-    label_files.require_both_classes(labels, name)
-    return labels
+    return label_files.check(table, name, ids["left"], ids.get("right"))

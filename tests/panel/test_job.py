@@ -34,9 +34,11 @@ def test_a_whole_job_from_set_up_to_the_end_of_the_budget(
 
     panel.press("Start")
     panel.transform_by_menu("title", STRIP_NOTES)
-    assert (half := panel.score(1)) > start
+    half = panel.score(1)
+    assert half > start
     panel.press("Do the same in the other table")
-    assert (cleaned := panel.score(2)) > half
+    cleaned = panel.score(2)
+    assert cleaned > half
     panel.press("Done")
     panel.shows("Cleaning title raised F1")
     panel.press("Pause")

@@ -9,7 +9,11 @@ var NOTE = "emclean.bridge.";
 var ANY_PROJECT = "any";
 
 function init() {
-  var scripts = ["dom", "bridge", "grid", "score", "advice", "steps", "recipe", "forms", "panel"];
+  var scripts = [
+    "dom", "bridge", "grid", "score", "advice", "steps", "recipe",
+    "links", "browse", "deliver", "forms",
+    "panel"
+  ];
   refine.ClientSideResourceManager.addPaths("project/scripts", module, scripts.map(function (name) {
     return "scripts/" + name + ".js";
   }));

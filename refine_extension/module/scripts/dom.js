@@ -44,7 +44,20 @@ var Emclean = {};
   const minutes = (seconds) =>
     Math.floor(seconds / 60) + ":" + String(Math.floor(seconds % 60)).padStart(2, "0");
 
-  const count = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+  const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-  Object.assign(Emclean, { h, button, percent, points, minutes, count });
+  const select = (options, chosen, attributes = {}) => h("select", attributes,
+    options.map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+
+  // A text in pieces, with those marked that the text beside it lacks.
+  const pieces = (parts) => parts.map(({ text, differs }) => (differs ? h("mark", text) : text));
+
+  function save(name, content) {
+    // Before 3.8 OpenRefine takes the name `URL` for itself. Every browser has this other one.
+    const href = webkitURL.createObjectURL(new Blob([content]));
+    h("a", { href, download: name }).click();
+    setTimeout(() => webkitURL.revokeObjectURL(href), 60000);
+  }
+
+  Object.assign(Emclean, { h, button, select, pieces, save, percent, points, minutes, count });
 })();

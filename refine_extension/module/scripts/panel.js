@@ -4,14 +4,21 @@
   const { h, button, call, grid } = Emclean;
 
   const IDLE_MS = 1500;
-  const SLOTS = ["other", "time", "clock", "messages", "score", "chart", "labels", "verdict", "advice", "ranking", "recipe", "steps"];
-  const slots = Object.fromEntries(SLOTS.map((name) => [name, { element: h("div." + name + "-slot") }]));
+  const HEADER = ["other", "time", "clock"];
+  const TABS = {
+    links: ["figures", "policy", "question", "browse", "deliver", "pairing", "labels"],
+    clean: ["score", "chart", "verdict", "advice", "ranking", "recipe", "steps"],
+  };
+  const BODY = ["messages", "setup", ...TABS.links, ...TABS.clean];
+  const slots = Object.fromEntries([...HEADER, "tabs", ...BODY].map((name) => [name, { element: h("div." + name + "-slot") }]));
   const choiceKey = () => "emclean-open-" + theProject.id;
+  const tabKey = () => "emclean-tab-" + theProject.id;
 
   let state = { mode: "loading" };
   let received = 0;
   let error = null; // the last refusal: its text, and perhaps a way out
   let shownHead = null;
+  let tab = null; // until the user chooses, the bridge does
   let hadJob = false;
   let root, toggle;
 
@@ -40,14 +47,13 @@
     draw("other", pick("tables", "side"), otherTable);
     draw("clock", pick("clock"), Emclean.clockButton);
     draw("messages", [error && error.text, state.notice, state.faults], messages);
-    draw("score", job && { measuring, ...pick("evaluation", "current", "problem", "f1_start", "hand_gain") }, Emclean.score);
-    draw("labels", pick("labelled"), Emclean.labelsForm);
+    draw("setup", state.mode === "set-up" && { projects: state.projects }, Emclean.setUpForm);
+    draw("tabs", job && { tab }, tabs);
+    Object.entries(TABS).forEach(([name, own]) => own.forEach((slot) => { slots[slot].element.hidden = name !== tab; }));
+    renderLinks(job && state.links);
+    draw("score", job && { measuring, ...pick("evaluation", "current", "problem", "f1_start", "hand_gain", "chosen") }, Emclean.score);
     draw("verdict", pick("rounds", "offers", "reversible"), Emclean.verdict);
-    if (state.mode === "set-up") {
-      draw("advice", { projects: state.projects }, Emclean.setUpForm);
-    } else {
-      draw("advice", pick("focus", "clock", "tables", "side", "evaluation", "solutions", "f1", "f1_start", "rounds", "current"), Emclean.advice);
-    }
+    draw("advice", pick("focus", "clock", "tables", "side", "evaluation", "solutions", "f1", "f1_start", "rounds", "current"), Emclean.advice);
     draw("ranking", pick("ranking", "rounds", "focus", "clock"), Emclean.ranking);
     draw("recipe", pick("steps", "tables", "side"), Emclean.recipe);
     draw("steps", pick("steps", "tables"), Emclean.steps);
@@ -55,6 +61,26 @@
     const choice = sessionStorage.getItem(choiceKey());
     setOpen(choice ? choice === "true" : state.mode !== "loading");
   }
+
+  function renderLinks(links) {
+    const { tables, side, pairing } = state;
+    const figures = links && links.figures;
+    const other = side === "left" ? "right" : "left";
+    draw("figures", links && { links, tables }, Emclean.figures);
+    draw("policy", figures && { policy: links.policy, relation: figures.relation }, Emclean.policy);
+    draw("question", figures && { question: links.question, answers: links.answers, settled: figures.settled, tables }, Emclean.question);
+    draw("browse", figures && { basis: links.basis, review: figures.review, tables }, Emclean.browse);
+    draw("deliver", figures && { tables, side, columns: pairing.columns[other].filter((name) => name !== pairing.ids[other]) }, Emclean.deliver);
+    draw("pairing", links && { pairing, tables }, Emclean.pairingForm);
+    draw("labels", links && {}, Emclean.labelsForm);
+  }
+
+  const tabs = () => [["links", "Links"], ["clean", "Clean"]].map(([name, label]) => button(label, async () => {
+    tab = name;
+    sessionStorage.setItem(tabKey(), tab);
+    render();
+    accept(await call("state", { tab }));
+  }, { kind: "tab", "aria-pressed": String(name === tab) }));
 
   function tick() {
     const job = state.mode === "job";
@@ -86,8 +112,10 @@
 
   function accept(answer) {
     // A slow answer must not replace a newer one.
-    if (answer.mode && !(answer.run === state.run && answer.revision < state.revision)) {
+    const outdated = answer.run === state.run && answer.revision < state.revision;
+    if (answer.mode && !outdated && !(tab && answer.tab && answer.tab !== tab)) {
       state = answer;
+      tab = tab || answer.tab;
       received = Date.now();
       hadJob = hadJob || state.mode === "job";
     }
@@ -103,7 +131,7 @@
     }
     acting = exclusive;
     root.setAttribute("aria-busy", acting);
-    const answer = await call(action, details);
+    const answer = await call(action, { ...details, tab });
     acting = false;
     root.setAttribute("aria-busy", false);
     error = answer.error ? { text: answer.error } : null;
@@ -142,7 +170,7 @@
   async function watch() {
     for (;;) {
       // A hidden tab would hold one of the few connections that a browser allows a server.
-      const answer = document.hidden ? {} : await call("state", { revision: state.revision });
+      const answer = document.hidden ? {} : await call("state", { revision: state.revision, tab });
       accept(answer);
       if (answer.mode !== "job") {
         await new Promise((resume) => {
@@ -154,6 +182,7 @@
   }
 
   function mount() {
+    tab = sessionStorage.getItem(tabKey());
     const element = (name) => slots[name].element;
     toggle = button("Matching", () => {
       sessionStorage.setItem(choiceKey(), toggle.getAttribute("aria-expanded") !== "true");
@@ -162,8 +191,8 @@
     element("score").setAttribute("aria-live", "polite");
     element("verdict").setAttribute("aria-live", "polite");
     root = h("aside", { id: "emclean-panel", "aria-label": "Matching" },
-      h("header", toggle, SLOTS.slice(0, 3).map(element)),
-      h("div.body", { id: "emclean-body" }, SLOTS.slice(3).map(element)));
+      h("header", toggle, HEADER.map(element)), element("tabs"),
+      h("div.body", { id: "emclean-body" }, BODY.map(element)));
     document.body.append(root);
     window.name = "emclean-" + theProject.id; // links from the other table reuse this tab
     grid.makeRoom(root);

@@ -30,9 +30,9 @@
 
   Emclean.chart = (state) => state.curve.length > 0 && chart(state);
 
-  Emclean.score = function ({ evaluation, current, problem, f1_start, hand_gain, measuring }) {
+  Emclean.score = function ({ evaluation, current, problem, f1_start, hand_gain, chosen, measuring }) {
     if (!evaluation) {
-      return h("p.note", current ? problem : "Measuring\u2026");
+      return h("p.note", current ? [problem, " Answer some questions under Links, or import labels there."] : "Measuring\u2026");
     }
     const [low, high] = evaluation.interval.map(percent);
     const about = "F1 is 100 when every labelled match is found and no other pair is linked. " +
@@ -47,6 +47,7 @@
           ? "measuring\u2026"
           : [points(Number((evaluation.f1 - f1_start).toFixed(9))), h("br"), "since the start"]),
       ),
+      chosen && h("p.note", "This is F1 on the labelled pairs. The ones you were asked are harder than average: Links has the estimate for all rows."),
       Boolean(hand_gain) && h("p.note", { id: "emclean-hand-gain" }, "Of that, ", points(hand_gain),
         " came with hand edits of labelled rows, and will not carry over to other rows."),
       [evaluation.warning, problem].map((text) => text && h("p.warning", text)),
