@@ -15,7 +15,7 @@ from emclean_refine.features.rivals import Rivals
 from emclean_refine.model.tables import Flags, Floats, Integers
 
 PENALTY = 6.0
-LOOSE = 0.5  # the penalty on the intercept and on the prior's own weight
+LOOSE = 1.0  # the penalty on the intercept and on the prior's own weight
 PRIOR_UNIT = 8.0  # logits
 TREES_FROM, TREES_FULLY = 40, 200  # labels of the rarer class
 EASY = -5.0  # the logit under which a non-match teaches the trees nothing

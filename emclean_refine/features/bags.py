@@ -45,7 +45,13 @@ class Bag:
             shares = (weight * SHORT / np.maximum(lengths, SHORT)).astype(np.float32)
             part.data = np.repeat(shares, lengths)
             parts.append(part)
-        matrix = (sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]) @ self._tokens
+        chunks = sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]
+        # This is `chunks @ tokens`, without the product's work space for every slot of the hash.
+        found = self._tokens[chunks.indices]
+        weights = np.repeat(chunks.data, np.diff(found.indptr))
+        cells = weights, found.indices, found.indptr[chunks.indptr]
+        matrix = sparse.csr_array(cells, (len(rows), found.shape[1]))
+        matrix.sum_duplicates()
         np.minimum(matrix.data, 1, out=matrix.data)
         return matrix
 
@@ -68,7 +74,7 @@ class Space:
 
         def side(bag: Bag, rows: Integers) -> sparse.csr_array:
             distinct, places = np.unique(rows, return_inverse=True)
-            return self.vectors(bag, distinct).sorted_indices()[places]
+            return self.vectors(bag, distinct)[places]
 
         return side(self.left, pairs.left), side(self.right, pairs.right)
 

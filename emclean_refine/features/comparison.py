@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz import process
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import OSA
 from scipy import sparse
 
 from emclean_refine.features.bags import Bag, Space, present, ratio, row_maxima, row_sums, squares
@@ -134,7 +134,7 @@ def _spelling(left: Column, right: Column, values: Pairs) -> list[Floats]:
     edited = process.cpdist(
         [text[:EDITED] for text in first],
         [text[:EDITED] for text in second],
-        scorer=Levenshtein.normalized_similarity,
+        scorer=OSA.normalized_similarity,
     )
     within = np.array([a in b or b in a for a, b in zip(first, second, strict=True)], bool)
     return [(feature + unknown)[places] for feature in (first == second, edited, within)]

@@ -25,6 +25,9 @@ TRUSTED = 15  # seeds of the rarer kind at which the model counts as much as pla
 NO_RIVAL = -0.6
 WITH_LEAD = Usual(start=-0.5, decay=0.3, hill=1.4, spread=0.45, longest_decay=0.5)
 WITHOUT_LEAD = Usual(start=-0.5, decay=0.12, hill=0.5, spread=0.2, longest_decay=0.25)
+STRONG = 0.6  # of the typical link's likeness
+CLEAR, LEVEL = 0.3, 0.05  # leads
+FEW = 1
 REPEATING = 0.2  # of the links; with more spare partners than this, a side is taken to repeat
 
 
@@ -73,21 +76,28 @@ def standings(pairs: Pairs, likeness: Floats, relation: Relation) -> tuple[Float
 
 
 def infer_relation(pairs: Pairs, likeness: Floats) -> Relation:
-    """A side repeats if many of its records are left over, each as like a taken partner as the
-    linked records are."""
+    """A side repeats if many of its records clearly prefer a partner that another prefers too.
+
+    Variants of one product also crowd around each other's partners, but prefer none clearly.
+    """
     leads = likeness - Rivals(pairs, likeness, False, NO_RIVAL).of(pairs)
-    linked = (leads >= 0).all(axis=0) & (likeness > 0)
-    if not linked.any():
+    mutual = (leads >= 0).all(axis=0) & (likeness > 0)
+    if not mutual.any():
         return "one-to-one"
-    level = 0.6 * np.median(likeness[linked])
-    chosen = (leads >= 0) & (likeness >= level)
-    links = len(np.unique(pairs.left[chosen.all(axis=0)]))
-    words = []
-    for own, other, side in (
-        (pairs.left, pairs.right, chosen[0]),
-        (pairs.right, pairs.left, chosen[1]),
-    ):
-        spare = len(np.unique(own[side])) - len(np.unique(other[side]))
-        words.append("many" if spare > max(REPEATING * links, 1) else "one")
-    relation: Relation = "-to-".join(words)  # type: ignore[assignment]
-    return relation
+    strong = likeness >= STRONG * np.median(likeness[mutual])
+    links = len(np.unique(pairs.left[mutual]))
+    level = (leads[:, mutual & strong] < LEVEL).all(axis=0)
+    if links > FEW and level.mean() > 0.5:
+        return "many-to-many"
+    left, right = (
+        len(np.unique(own[sure])) - len(np.unique(other[sure])) > max(REPEATING * links, FEW)
+        for own, other, sure in zip(
+            (pairs.left, pairs.right),
+            (pairs.right, pairs.left),
+            strong & (leads > CLEAR),
+            strict=True,
+        )
+    )
+    if left:
+        return "many-to-many" if right else "many-to-one"
+    return "one-to-many" if right else "one-to-one"

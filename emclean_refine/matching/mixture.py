@@ -1,6 +1,6 @@
 """From standings to chances, with no labels: matches form a hill, and the rest fall away."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -10,6 +10,7 @@ from emclean_refine.model.tables import Floats
 ROUNDS = 200
 IMAGINED = 10  # pairs of each kind that hold the fit to the usual shape where there are few
 STRAY, WIDER = 0.1, 2.5  # so many of the matches lie so much more widely
+TAIL = 1000  # non-matches
 BINS = 400
 STEEPEST = 30.0  # logits for each unit of standing
 
@@ -36,6 +37,15 @@ class Boundary:
 
 def boundary(standings: Floats, usual: Usual) -> Boundary:
     """Fit a Gaussian for the matches and an exponential tail for the others, by EM."""
+    found = _fit(standings, usual)
+    # Many non-matches fall away more steeply at their far end, which alone decides the boundary.
+    others = np.sort(standings[(standings > usual.start) & (standings < found.level)])
+    if len(others) > 2 * TAIL:
+        return _fit(standings, replace(usual, start=float(others[-TAIL])))
+    return found
+
+
+def _fit(standings: Floats, usual: Usual) -> Boundary:
     span = usual.start, usual.hill + 8 * usual.spread
     counts, edges = np.histogram(np.minimum(standings, span[1]), BINS, span)
     at = (edges[1:] + edges[:-1]) / 2

@@ -20,7 +20,7 @@ from emclean_refine.model.tables import Engine, Flags, Floats, Integers, Pairs, 
 BATCH = 60_000  # pairs whose features are held at once
 SAMPLE = 20_000  # pairs that set the scale of the features, where there are more than a batch
 FOR_EACH_ROW = 0.75  # pairs that are compared in full, in tables too large to compare them all
-HOPELESS = -12.0  # the logit under which a few labels could not make a pair a match
+HOPELESS = -9.0  # the logit under which a few labels could not make a pair a match
 LABELS_TO_SEE_ALL = 300
 CERTAIN = 1e-9
 STAND_INS = 200  # of each class, that another engine is given where it lacks real labels
@@ -45,7 +45,7 @@ class Scoring:
         self.similarity = np.append(self.candidates.similarity, profile.similarity(more))[order]
         self.compared = np.union1d(self._promising(), self.places(named))
         self._held: Comparison | None = None
-        if len(self.compared) == len(self.pairs) <= BATCH:
+        if len(self.compared) <= BATCH + len(named):
             self._held = self._compare(self.compared)
         sample = self.compared[:: 1 if self._held else len(self.compared) // SAMPLE + 1]
         self._scale = Scale(self._compare(sample).features)
@@ -66,8 +66,8 @@ class Scoring:
         return np.argsort(-merit, kind="stable")[: max(BATCH, int(FOR_EACH_ROW * rows))]
 
     def _compare(self, at: Integers) -> Comparison:
-        if self._held:
-            return self._held[at]
+        if self._held and np.isin(at, self.compared).all():
+            return self._held[np.searchsorted(self.compared, at)]
         return Comparer(remember=False)(self._profile, self.pairs[at])
 
     def _batches(self, at: Integers, doing: str) -> Iterator[Integers]:
