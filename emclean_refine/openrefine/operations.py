@@ -39,6 +39,7 @@ CONTAINED = re.compile(
     r"|recon-(clear-similar-cells|discard-judgments|match-best-candidates|copy-across-columns))"
 )
 NETWORKED = re.compile(r"core/(column-addition-by-fetching-urls|extend-reconciled-data|recon)")
+POSITION = "toString(rowIndex)"  # the key for rows that nothing else tells apart
 EDITED = re.compile(r"Edit single cell on row (\d+), column (.*)", re.DOTALL)
 MARKED = re.compile(r"(Star|Unstar|Flag|Unflag) row (\d+)")
 # OpenRefine takes 1 MiB a form, and percent-encoding triples a byte.

@@ -7,14 +7,13 @@ from typing import Any
 
 from emclean_refine.files import reading
 from emclean_refine.model.errors import InputError, listed
-from emclean_refine.model.job import Attribute, Cell, Json, Side
+from emclean_refine.model.job import SIDES, Attribute, Cell, Json, Side
 from emclean_refine.openrefine import operations
 from emclean_refine.recipes import edits
 from emclean_refine.recipes.recipe import Edit, Effect, Origin, Recipe, RecipeStep
 
 KIND = "emclean-refine recipe"
 FORMAT = 1
-SIDES: tuple[Side, ...] = ("left", "right")
 MARKS = ("star", "unstar", "flag", "unflag")
 WORDS = {
     str: "text",
@@ -186,7 +185,8 @@ def _origin(part: _Part) -> Origin:
     if (separator := how.get("separator", str)) and (len(separator) > 1 or separator in '"\r\n'):
         raise how.fault("separator", "must be one character")
     columns = part.each("columns", str)
-    return Origin(part.get("name", str) or "", columns, part.get("id_column", str), how.body)
+    name, ignored = part.get("name", str) or "", part.each("ignored", str) or []
+    return Origin(name, columns, part.get("id_column", str), how.body, ignored)
 
 
 def _step(part: _Part, sides: list[Side]) -> RecipeStep:

@@ -10,7 +10,6 @@ from emclean_refine.recipes.executor import Table
 from emclean_refine.recipes.recipe import Edit
 
 Row = dict[str, Cell]
-POSITION = "toString(rowIndex)"
 
 
 def apply(table: Table, edits: Sequence[Edit]) -> list[str | None]:
@@ -91,7 +90,7 @@ def _keys(
     [column, *others] = {column for edit in edits for column in edit.record}
     ids = {at: cell for at, row in rows.items() if isinstance(cell := row[column], str) and cell}
     if others or column in edited or len(set(ids.values())) < len(rows):
-        return POSITION, {at: str(at) for at in rows}
+        return operations.POSITION, {at: str(at) for at in rows}
     return operations.cell_value(column), ids
 
 

@@ -78,6 +78,11 @@ class _Table:
             columns[source.numbered :],
             None if source.numbered else source.id_column,
             {key: value for key, value in source.reading.items() if value is not None},
+            [
+                name
+                for name in ledger.setup.ignored.get(side, [])
+                if name in columns[source.numbered :]
+            ],
         )
 
     def steps(self) -> list[tuple[int, RecipeStep]]:
@@ -134,7 +139,7 @@ class _Table:
         if step.operation is None:
             return self._edit(step, strays)
         operation = _tidied(step.operation)
-        if self._numbering and self._numbering.chooses_rows(operation):
+        if _by_position(operation) or (self._numbering and self._numbering.chooses_rows(operation)):
             self._leave_out(step, "it picks rows by their number, which differs in other files")
             return None
         if entangled := [stray for stray in strays if self._reads(step, operation, stray)]:
@@ -174,9 +179,9 @@ class _Table:
                 step, "it was recorded together with other work, which hides its values"
             )
             return None
-        before, after = states
         try:
-            before = self._as_in_recipe(before, strays)
+            # A rollback also restores a cell that was set by hand to what its step had made of it.
+            before, after = (self._as_in_recipe(version, strays) for version in states)
         except JobError:
             self._leave_out(step, "a rollback hides what its record held")
             return None
@@ -262,6 +267,12 @@ def _in_words(edit: Edit) -> str:
     return (
         f'Edit one cell in column {edit.column}: "{cell_text(edit.old)}" to "{cell_text(edit.new)}"'
     )
+
+
+def _by_position(operation: Json) -> bool:
+    """Whether it is one of our own, such as links written back, for a table without ids."""
+    keyed = operations.parts(operation)[operation["op"] != "core/mass-edit" :]
+    return any(part.get("expression") == f"grel:{operations.POSITION}" for part in keyed)
 
 
 def _tidied(operation: Json) -> Json:

@@ -28,6 +28,7 @@ class Plan:
     steps: dict[int, RecipeStep] = field(default_factory=dict)  # by number, for the tables at hand
     attributes: list[Attribute] = field(default_factory=list)
     extras: dict[Side, list[str]] = field(default_factory=dict)  # columns new to the recipe
+    ignored: dict[Side, list[str]] = field(default_factory=dict)
     certain: bool = True  # else a step needs a column that only the data can bring about
     contained: bool = True  # no step runs code or reaches beyond its table
 
@@ -86,6 +87,7 @@ def make(
             expected = set(map(rename[side], known))
             plan.extras[side] = [column for column in columns[side] if column not in expected]
     if recipe.tables.keys() == columns.keys():
+        plan.ignored = {s: list(map(rename[s], each.ignored)) for s, each in recipe.tables.items()}
         far = rename.get("right", rename["left"])
         plan.attributes = [
             Attribute(rename["left"](a.left), far(a.right)) for a in recipe.attributes

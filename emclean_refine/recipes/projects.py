@@ -1,7 +1,7 @@
 """OpenRefine as the executor: on projects made for a replay, and on the user's own."""
 
 import contextlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -11,7 +11,6 @@ from emclean_refine.model.errors import RefineError
 from emclean_refine.model.job import Cell, Json, Side
 from emclean_refine.openrefine import launcher, operations
 from emclean_refine.openrefine.client import Client
-from emclean_refine.workflow.opening import Say
 
 SCRATCH_NAME = "emclean-refine replay"
 # Heap that a cell takes beside its text, and that a step's history takes for a row beside it.
@@ -55,7 +54,7 @@ class Refine:
     """Runs steps in the OpenRefine at `url`, or else in one that it starts and stops."""
 
     url: str | None
-    say: Say
+    say: Callable[[str], None]
 
     @contextlib.contextmanager
     def __call__(

@@ -58,6 +58,7 @@ class Origin:
     columns: list[str] | None = None
     id_column: str | None = None
     reading: Json = field(default_factory=dict)  # what was asked for; the rest was worked out
+    ignored: list[str] = field(default_factory=list)  # columns that took no part in matching
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Replaying a recipe: on files, which are written anew, and on projects, which are changed."""
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import asdict, fields
 from itertools import groupby
 from pathlib import Path
@@ -26,7 +26,6 @@ from emclean_refine.recipes.plan import Choices
 from emclean_refine.recipes.recipe import Edit, Origin, Recipe, RecipeStep
 from emclean_refine.recipes.trail import Trail
 from emclean_refine.workflow.inputs import Inputs, project_name
-from emclean_refine.workflow.opening import Say
 
 if TYPE_CHECKING:
     from emclean_refine.recipes.scoring import Judging, Scorer
@@ -43,7 +42,7 @@ class Replay:
         recipe: Recipe,
         inputs: Inputs,
         choices: Choices,
-        say: Say,
+        say: Callable[[str], None],
         executor: Executor | None = None,
     ) -> None:
         self._inputs, self._choices, self._say = inputs, choices, say
@@ -106,13 +105,14 @@ class Replay:
             scorer = self._scorer(judging, trails) if judging else None
             steps = list(self._steps(trails, scorer))
             self._write(paths, trails)
-        last = next((step["evaluation"] for step in reversed(steps)), scorer and scorer.start)
+        start = scorer.start if scorer else None
+        last = steps[-1]["evaluation"] if steps else start
         return {
             "dry_run": dry_run,
             "notes": self._notes,
             "skipped": sorted(self._choices.skip),
             "written": {side: str(path) for side, path in paths.items()},
-            "f1_start": scorer and scorer.start["f1"],
+            "f1_start": start and start["f1"],
             "f1": last and last["f1"],
             "steps": steps,
         }
@@ -157,7 +157,7 @@ class Replay:
             side: trails[side].version if side in trails else trail.unchanged(self._frames[side])
             for side in self._inputs.named
         }
-        return Scorer(judging, self._inputs, first, self._id_columns, self.plan.attributes)
+        return Scorer(judging, self._inputs, first, self._id_columns, self.plan)
 
     def _steps(self, trails: Mapping[Side, Trail], scorer: "Scorer | None") -> Iterator[Json]:
         dry_run, steps = self._choices.dry_run, self.plan.steps

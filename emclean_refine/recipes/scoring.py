@@ -1,15 +1,15 @@
 """F1 on the new data, before a replay and after each of its steps."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from emclean_refine.evaluation import evaluate
 from emclean_refine.files.records import identify
-from emclean_refine.model.errors import InputError
 from emclean_refine.model.job import Attribute, Json, Setup, Side, Source, Version
-from emclean_refine.model.tables import Engine, Tables
+from emclean_refine.model.tables import Engine
 from emclean_refine.openrefine.client import text_frame
+from emclean_refine.recipes.plan import Plan
 from emclean_refine.workflow import identity
 from emclean_refine.workflow.inputs import Inputs, Task
 
@@ -30,14 +30,16 @@ class Scorer:
         inputs: Inputs,
         first: Mapping[Side, Version],
         id_columns: Mapping[Side, str | None],
-        attributes: Sequence[Attribute],
+        plan: Plan,
     ) -> None:
         records = {
             side: identify(text_frame(version.columns), inputs.named[side], id_columns[side])
             for side, version in first.items()
         }
         left, right = records["left"], records.get("right")
-        usable = [a for a in attributes if a.left in left.data and a.right in (right or left).data]
+        usable = [
+            a for a in plan.attributes if a.left in left.data and a.right in (right or left).data
+        ]
         task = Task.of(left, right, inputs.attributes or usable)
         self._judging = judging
         self._labels = task.labels(
@@ -52,12 +54,10 @@ class Scorer:
             list(task.tables.attributes),
             {side: list(version.columns) for side, version in first.items()},
             None,
+            task.ignored if inputs.attributes else plan.ignored,
         )
         self._versions = dict(first)
-        self.start = self._evaluate(task.tables)
-
-    def _evaluate(self, tables: Tables) -> Json:
-        return evaluate(tables, self._labels, self._judging.engine, self._judging.seed).summary()
+        self.start = self.score({})
 
     def score(self, changed: Mapping[Side, Version]) -> Json | None:
         """With those tables changed. None where the steps have left nothing to compare."""
@@ -67,14 +67,7 @@ class Scorer:
             for side, version in self._versions.items()
         }
         paired = identity.attributes(self._setup, named).values()
-        frames = {side: text_frame(v.columns, v.ids) for side, v in named.items()}
-        for side, version in named.items():
-            id_column = version.named(self._setup.sources[side].id_column)
-            frames[side] = frames[side].drop(columns=[id_column] if id_column else [])
-        attributes = tuple(Attribute(**each["columns"]) for each in paired)
-        try:
-            return self._evaluate(
-                Tables(frames["left"], frames.get("right", frames["left"]), attributes)
-            )
-        except InputError:
+        tables = identity.tables(self._setup, named, [Attribute(**a["columns"]) for a in paired])
+        if not tables.attributes:
             return None
+        return evaluate(tables, self._labels, self._judging.engine, self._judging.seed).summary()

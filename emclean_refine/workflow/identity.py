@@ -7,9 +7,10 @@ column can be edited, renamed or removed like any other.
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 
-from emclean_refine.model.job import Json, Setup, Side, Version, cell_text
+from emclean_refine.model.job import SIDES, Attribute, Json, Setup, Side, Version, cell_text
+from emclean_refine.model.tables import Tables
 from emclean_refine.openrefine import operations
-from emclean_refine.openrefine.client import Sheet
+from emclean_refine.openrefine.client import Sheet, text_frame
 
 
 def successor(
@@ -148,3 +149,17 @@ def attributes(
                 origins["left"], {"origins": origins, "columns": {"left": first, "right": second}}
             )
     return found
+
+
+def tables(setup: Setup, versions: dict[Side, Version], paired: Sequence[Attribute]) -> Tables:
+    """What an engine sees of the versions: the columns that take part in matching, as text."""
+    frames = {}
+    for side, version in versions.items():
+        used = {a.column(s) for a in paired for s in SIDES if s == side or s not in versions}
+        columns = {
+            name: cells
+            for name, cells in version.columns.items()
+            if name in used or setup.compares(side, version.origins[name])
+        }
+        frames[side] = text_frame(columns, version.ids)
+    return Tables(frames["left"], frames.get("right", frames["left"]), tuple(paired))

@@ -227,4 +227,4 @@ def _row_keys(version: Version, id_column: str | None) -> tuple[str, dict[str, s
             return operations.cell_value(name), dict(
                 zip(version.ids, map(cell_text, cells), strict=True)
             )
-    return "toString(rowIndex)", {record: str(row) for row, record in enumerate(version.ids)}
+    return operations.POSITION, {record: str(row) for row, record in enumerate(version.ids)}

@@ -1,7 +1,9 @@
 import json
 
+import pandas as pd
 import pytest
 
+from emclean_refine.openrefine.operations import POSITION, set_cells
 from emclean_refine.workflow import interim, rollback
 from tests.recipes.support import TOWNS, live
 from tests.support import RUIN, STRIP_NOTES, where
@@ -150,3 +152,22 @@ def test_a_recipe_is_not_written_over_the_job_or_its_tables(small, cli, tmp_path
         result = cli("recipe", "--job", "job", "--out", path)
         assert (result.exit_code, "one of the inputs" in result.stderr) == (2, True)
     assert (tmp_path / "sample.csv").read_text() == TOWNS
+
+
+def test_an_edit_that_a_rollback_overwrote_does_not_come_back(small, export, replayed, tmp_path):
+    session = small(TOWNS)
+    session.left.edit(0, "town", "Port")
+    session.left.edit(0, "town", "Port")
+    session.poll()
+    rollback.roll_back(session.job, [1])
+    export(session)
+    assert replayed(tmp_path / "sample.csv") == [live(session.left)]
+
+
+def test_cells_that_were_set_by_position_are_left_out(open_job, refine, export):
+    project = refine.create("no ids", pd.DataFrame({"town": ["Harbr", "Lea"]}))
+    session = open_job([f"refine:{project}", None])
+    for operation in set_cells("town", POSITION, {"0": "Harbor", "1": None}):
+        refine.apply(project, operation)
+    recipe = export(session)
+    assert (recipe["steps"], ["by their number" in n for n in recipe["notes"]]) == ([], [True] * 2)
