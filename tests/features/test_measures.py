@@ -43,7 +43,7 @@ def test_amounts_are_compared_through_signs_and_units():
 
 def test_only_a_changed_column_is_computed_again():
     seen = []
-    cached = ContentCache(lambda column: seen.append(list(column)))
+    cached = ContentCache(lambda column: seen.append(list(column)) or len(seen))
     for column in (["a", "b"], ["ab", ""], ["a", "b"]):
         cached(np.array(column, object))
     assert seen == [["a", "b"], ["ab", ""]]
