@@ -8,11 +8,12 @@ from collections.abc import Callable, Iterator
 import pandas as pd
 
 from emclean_refine.files.labels import COLUMNS, PAIR
-from emclean_refine.model.job import SIDES, Side, Snapshot, Version
+from emclean_refine.model.job import Side, Snapshot, Version
 from emclean_refine.model.tables import Tables
-from emclean_refine.openrefine.client import Client, text_frame
+from emclean_refine.openrefine.client import Client
 from emclean_refine.store.database import Store
 from emclean_refine.store.versions import Versions
+from emclean_refine.workflow import identity
 from emclean_refine.workflow.clock import Clock
 
 
@@ -52,18 +53,9 @@ class Job:
         return self.versions.get(side, (snapshot or self.ledger.latest).heads[side])
 
     def tables(self, snapshot: Snapshot) -> Tables:
-        attributes = tuple(map(snapshot.attribute, snapshot.attributes))
-        frames = {}
-        for side in snapshot.heads:
-            version = self.version(side, snapshot)
-            paired = {a.column(s) for a in attributes for s in SIDES if self.ledger.side(s) == side}
-            columns = {
-                name: cells
-                for name, cells in version.columns.items()
-                if name in paired or self.ledger.setup.compares(side, version.origins[name])
-            }
-            frames[side] = text_frame(columns, version.ids)
-        return Tables(frames["left"], frames[self.ledger.side("right")], attributes)
+        versions = {side: self.version(side, snapshot) for side in snapshot.heads}
+        attributes = list(map(snapshot.attribute, snapshot.attributes))
+        return identity.tables(self.ledger.setup, versions, attributes)
 
     def labels(self) -> pd.DataFrame:
         labels = pd.DataFrame(self.store.labels(), columns=COLUMNS, dtype=object)
