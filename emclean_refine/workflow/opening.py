@@ -67,7 +67,8 @@ def opened(
             )
             client = connect(inputs.server or ledger.setup.url)
             _require_projects(folder, ledger.setup, inputs, client)
-            store.set(options=options)
+            # The engine may have changed behind its name, as when a file of rules is edited.
+            store.set(options=options, standing=None)
             job = Job(store, client)
             say(f"Resuming the job in {folder}. Steps so far: {len(ledger.steps)}.")
             if labels and (digest := reading.digest(labels)) != ledger.labels["digest"]:
