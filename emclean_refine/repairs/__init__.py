@@ -1,0 +1,1 @@
+"""Repairs: rules built from a few primitives, each of which has its GREL and its Python."""
