@@ -1,0 +1,1 @@
+"""What is wrong with each attribute, and the repairs that are shown to help."""
