@@ -20,7 +20,7 @@ from emclean_refine.model.errors import (
 )
 from emclean_refine.model.job import DEFAULT_URL, Json, Side
 from emclean_refine.openrefine.client import Client
-from emclean_refine.recipes import edits, plan, projects, trail
+from emclean_refine.recipes import edits, local, plan, projects, trail
 from emclean_refine.recipes.executor import Executor, Table
 from emclean_refine.recipes.plan import Choices
 from emclean_refine.recipes.recipe import Edit, Origin, Recipe, RecipeStep
@@ -34,7 +34,8 @@ if TYPE_CHECKING:
 class Replay:
     """Making one reads the tables and checks the recipe against them; `run` carries it out.
 
-    `executor` runs the steps for files. By default it is OpenRefine, started only if they have any.
+    `executor` runs the steps for files. By default it is OpenRefine, started only if they have any
+    that is not a repair.
     """
 
     def __init__(
@@ -47,7 +48,6 @@ class Replay:
     ) -> None:
         self._inputs, self._choices, self._say = inputs, choices, say
         self._url = inputs.url or DEFAULT_URL
-        self._executor = executor or projects.Refine(inputs.url, say)
         self._notes = recipe.notes
         self._frames: dict[Side, pd.DataFrame] = {}
         self._projects: dict[Side, int] = {}
@@ -59,6 +59,10 @@ class Replay:
             raise InputError("Both tables are the same project. Name it once.")
         alone = [] if inputs.url else list(self._frames)
         self.plan = plan.make(recipe, columns, inputs.named, choices, alone)
+        on_files = (step for step in self.plan.steps.values() if step.table in self._frames)
+        self._executor: Executor = executor or projects.Refine(inputs.url, say)
+        if not (executor or inputs.url) and local.suffices(on_files):
+            self._executor = local.executor
 
     def _open(self, side: Side, origin: Origin) -> list[str]:
         inputs, source = self._inputs, self._inputs.named[side]
@@ -73,10 +77,7 @@ class Replay:
             how = "".join(f', with the recipe\'s {key} "{value}"' for key, value in stored.items())
             self._say(f"Reading {source}{how}...")
             self._frames[side] = reading.read(Path(source), reading.Reading(**stored, **given))
-            # As OpenRefine, and so the recipe, spells a line end within a name.
-            columns = [
-                c.replace("\r\n", "\n").replace("\r", "\n") for c in self._frames[side].columns
-            ]
+            columns = list(map(local.imported, self._frames[side].columns))
         header = pd.DataFrame(columns=columns)
         found = (find_column(header, name) for name in (origin.id_column, ID) if name)
         self._id_columns[side] = inputs.id_column or next(filter(None, found), None)
