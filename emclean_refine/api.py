@@ -1,6 +1,7 @@
 """The Python interface, on pandas DataFrames. Without `right`, the task is within `left`."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -13,8 +14,11 @@ from emclean_refine.model.errors import InputError, listed
 from emclean_refine.model.job import DEFAULT_ENGINE, DEFAULT_STRATEGY, SIDES, Attribute
 from emclean_refine.model.linking import SHAPES, Policy, Relation, Shape
 from emclean_refine.model.tables import Engine
+from emclean_refine.proposals import summary
+from emclean_refine.proposals.search import Search
 from emclean_refine.ranking.ranker import Ranker
 from emclean_refine.ranking.strategies import Strategy
+from emclean_refine.recipes import proposed
 from emclean_refine.workflow.inputs import Task
 from emclean_refine.workflow.matching import Request
 
@@ -101,6 +105,29 @@ def match(
     review = [] if result.review is None else typed(result.review).to_dict("records")
     table.attrs = {"summary": result.summary, "review": review}
     return table
+
+
+def suggest(
+    left: pd.DataFrame,
+    right: pd.DataFrame | None,
+    labels: pd.DataFrame,
+    *,
+    out: str | Path | None = None,
+    engine: Any = DEFAULT_ENGINE,
+    id_column: str | None = None,
+    attributes: Mapping[str, str] | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """The repairs to make, in order: `description`, `verdict`, `gain`, `grel` and more.
+
+    `.attrs["findings"]` says what is wrong, and `out` gets the recipe. Test labels are not read.
+    """
+    task = _task(left, right, id_column, attributes)
+    search = Search(task.tables, task.labels(as_text(labels), "labels"), _engine(engine), seed)
+    proposals = list(search.run())
+    if out:
+        proposed.save(Path(out), task, proposals)
+    return summary.table(search, proposals)
 
 
 def _own_ids(table: pd.DataFrame, id_column: str | None) -> "pd.Index[Any]":

@@ -6,6 +6,7 @@ import threading
 import time
 
 from emclean_refine.bridge.links import LinksDesk
+from emclean_refine.bridge.repairs import Repairs
 from emclean_refine.model.errors import EmcleanError, UnreachableError
 from emclean_refine.model.job import Measurement
 from emclean_refine.workflow import loop, writeback
@@ -27,6 +28,7 @@ class Runner:
         self._say = say
         self._measurer = Measurer(job)
         self.links = LinksDesk(job)
+        self.repairs = Repairs(job)
         self._stopping = threading.Event()
         self._nudged = threading.Event()
         self._poller = threading.Thread(target=self._poll, daemon=True)

@@ -92,6 +92,8 @@ class Bridge:
             return {}
         elif call["action"] == "recipe":
             return {"file": export.download(job, call["table"])}
+        elif call["action"] == "repair":
+            runner.repairs.apply(call["repairs"])
         elif call["action"] in runner.links.actions:
             if own := runner.links.actions[call["action"]](call, side):
                 return own

@@ -39,6 +39,7 @@ def view(runner: Runner, side: Side, tab: str | None) -> Json:
         "tab": tab,
         "links": runner.links.view() if tab == "links" else None,
         "pairing": forms.pairing(job, ledger) if tab == "links" else None,
+        "repairs": runner.repairs.state(side) if tab == "clean" else None,
         "chosen": bool(answers),
         "seconds": clock.spent,
         "clock": {"running": clock.running, "paused": clock.paused, "over": clock.over},

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from emclean_refine.cli import analysis, installation, jobs, labelling, matching, recipes
+from emclean_refine.cli import analysis, installation, jobs, labelling, matching, recipes, repairs
 from emclean_refine.model.errors import EmcleanError
 
 
@@ -42,6 +42,7 @@ class Commands(click.Group):
         recipes.replay,
         analysis.rank,
         analysis.evaluate,
+        repairs.suggest,
         installation.install,
         installation.uninstall,
         installation.doctor,

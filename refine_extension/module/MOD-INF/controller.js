@@ -10,14 +10,14 @@ var ANY_PROJECT = "any";
 
 function init() {
   var scripts = [
-    "dom", "bridge", "grid", "score", "advice", "steps", "recipe",
+    "dom", "bridge", "grid", "score", "advice", "repairs", "steps", "recipe",
     "links", "browse", "deliver", "forms",
     "panel"
   ];
   refine.ClientSideResourceManager.addPaths("project/scripts", module, scripts.map(function (name) {
     return "scripts/" + name + ".js";
   }));
-  refine.ClientSideResourceManager.addPaths("project/styles", module, ["styles/panel.css"]);
+  refine.ClientSideResourceManager.addPaths("project/styles", module, ["styles/panel.css", "styles/repairs.css"]);
 }
 
 function process(path, request, response) {

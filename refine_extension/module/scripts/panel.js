@@ -7,7 +7,7 @@
   const HEADER = ["other", "time", "clock"];
   const TABS = {
     links: ["figures", "policy", "question", "browse", "deliver", "pairing", "labels"],
-    clean: ["score", "chart", "verdict", "advice", "ranking", "recipe", "steps"],
+    clean: ["score", "chart", "verdict", "advice", "repairs", "ranking", "recipe", "steps"],
   };
   const BODY = ["messages", "setup", ...TABS.links, ...TABS.clean];
   const slots = Object.fromEntries([...HEADER, "tabs", ...BODY].map((name) => [name, { element: h("div." + name + "-slot") }]));
@@ -54,6 +54,7 @@
     draw("score", job && { measuring, ...pick("evaluation", "current", "problem", "f1_start", "hand_gain", "chosen") }, Emclean.score);
     draw("verdict", pick("rounds", "offers", "reversible"), Emclean.verdict);
     draw("advice", pick("focus", "clock", "tables", "side", "evaluation", "solutions", "f1", "f1_start", "rounds", "current"), Emclean.advice);
+    draw("repairs", state.repairs && pick("repairs", "tables", "side"), Emclean.repairs);
     draw("ranking", pick("ranking", "rounds", "focus", "clock"), Emclean.ranking);
     draw("recipe", pick("steps", "tables", "side"), Emclean.recipe);
     draw("steps", pick("steps", "tables"), Emclean.steps);
