@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 from emclean_refine.model.errors import EmcleanError
 
 if TYPE_CHECKING:
-    from emclean_refine.api import evaluate, match, rank, suggest
+    from emclean_refine.api import evaluate, match, pipelines, rank, suggest
 
-__all__ = ["EmcleanError", "evaluate", "match", "rank", "suggest"]
+__all__ = ["EmcleanError", "evaluate", "match", "pipelines", "rank", "suggest"]
 
 
 def __getattr__(name: str) -> object:

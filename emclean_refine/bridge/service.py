@@ -8,7 +8,7 @@ from pathlib import Path
 from types import TracebackType
 from typing import NoReturn
 
-from emclean_refine.bridge import actions, forms, server
+from emclean_refine.bridge import actions, forms, pipelines, server
 from emclean_refine.bridge.runner import Runner
 from emclean_refine.bridge.view import view
 from emclean_refine.model.errors import EmcleanError, JobError, RefineError
@@ -80,6 +80,8 @@ class Bridge:
                 self.announce()
 
     def answer(self, project: int, call: Json) -> Json:
+        if call["action"] in pipelines.ACTIONS:
+            return pipelines.ACTIONS[call["action"]](Client(self._url), project, call)
         if project not in self._projects:
             return self._answer_without_job(project, call)
         runner, side = self._projects[project]

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from emclean_refine.cli import analysis, installation, jobs, labelling, matching, recipes, repairs
+from emclean_refine.cli import analysis, installation, jobs, labelling, matching, pipelines, recipes, repairs
 from emclean_refine.model.errors import EmcleanError
 
 
@@ -43,6 +43,7 @@ class Commands(click.Group):
         analysis.rank,
         analysis.evaluate,
         repairs.suggest,
+        pipelines.pipelines,
         installation.install,
         installation.uninstall,
         installation.doctor,

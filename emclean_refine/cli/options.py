@@ -36,6 +36,12 @@ def address(_: click.Context, __: click.Parameter, value: str | None) -> str | N
     return value
 
 
+def _engine(context: click.Context, _: click.Parameter, name: str) -> str:
+    if context.meta["pipeline"] and name != DEFAULT_ENGINE:
+        raise click.BadParameter(f"--pipeline works with the engine {DEFAULT_ENGINE} only")
+    return "auto-pipeline" if context.meta["pipeline"] else name
+
+
 def _costs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -> dict[str, float]:
     parts = (value.rpartition("=") for value in values)
     return {name: MINUTES(minutes, option) for name, _, minutes in parts}
@@ -43,6 +49,19 @@ def _costs(_: click.Context, option: click.Parameter, values: tuple[str, ...]) -
 
 def group(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
     return lambda command: functools.reduce(lambda f, add: add(f), reversed(decorators), command)
+
+
+reading = group(
+    click.option(
+        "--url",
+        callback=address,
+        help=f"Your OpenRefine. For refine: projects, {DEFAULT_URL} by default.",
+    ),
+    click.option("--encoding", help="Of the files, if not UTF-8, UTF-16 or Windows-1252."),
+    click.option(
+        "--separator", callback=_separator, help="Of the tables, if it is guessed wrongly."
+    ),
+)
 
 
 def tables(command: Command) -> Command:
@@ -65,15 +84,7 @@ def tables(command: Command) -> Command:
             callback=_attributes,
             help="Columns to compare; repeatable. By default paired by name, then by content.",
         ),
-        click.option(
-            "--url",
-            callback=address,
-            help=f"Your OpenRefine. For refine: projects, {DEFAULT_URL} by default.",
-        ),
-        click.option("--encoding", help="Of the files, if not UTF-8, UTF-16 or Windows-1252."),
-        click.option(
-            "--separator", callback=_separator, help="Of the tables, if it is guessed wrongly."
-        ),
+        reading,
     )
     @functools.wraps(command)
     def with_inputs(**given: Any) -> Any:
@@ -99,7 +110,16 @@ engine = group(
         "--engine",
         default=DEFAULT_ENGINE,
         metavar="NAME[:ARGUMENT]",
+        callback=_engine,
         help="builtin, magellan[:MATCHER], rules:FILE, command:PROGRAM, or a plug-in.",
+    ),
+    click.option(
+        "--pipeline",
+        type=click.Choice(["auto"]),
+        is_eager=True,
+        expose_value=False,
+        callback=lambda context, _, value: context.meta.update(pipeline=value),
+        help="Prepare the builtin engine's features as suited other matching tasks.",
     ),
     seed,
 )

@@ -84,13 +84,14 @@ class Inputs:
         # A separator that the tables need says nothing about this file, whose header settles it.
         return reading.read(path, reading.Reading(self.encoding))
 
-    def _records(self, source: str) -> Records:
+    def table(self, source: str) -> pd.DataFrame:
         if wanted := project_name(source):
             client = Client(self.url or DEFAULT_URL)
-            table = client.read(client.find(wanted)[0]).text()
-        else:
-            table = reading.read(Path(source), reading.Reading(self.encoding, self.separator))
-        return identify(table, source, self.id_column)
+            return client.read(client.find(wanted)[0]).text()
+        return reading.read(Path(source), reading.Reading(self.encoding, self.separator))
+
+    def _records(self, source: str) -> Records:
+        return identify(self.table(source), source, self.id_column)
 
 
 def project_name(source: str) -> str | None:

@@ -11,13 +11,15 @@ var ANY_PROJECT = "any";
 function init() {
   var scripts = [
     "dom", "bridge", "grid", "score", "advice", "repairs", "steps", "recipe",
-    "links", "browse", "deliver", "forms",
+    "links", "browse", "deliver", "forms", "pipelines",
     "panel"
   ];
   refine.ClientSideResourceManager.addPaths("project/scripts", module, scripts.map(function (name) {
     return "scripts/" + name + ".js";
   }));
-  refine.ClientSideResourceManager.addPaths("project/styles", module, ["styles/panel.css", "styles/repairs.css"]);
+  refine.ClientSideResourceManager.addPaths("project/styles", module, [
+    "styles/panel.css", "styles/repairs.css", "styles/pipelines.css"
+  ]);
 }
 
 function process(path, request, response) {
