@@ -20,7 +20,8 @@ def invent(count, seed=0):
             "name": f"{word(2)} {word(3)}",
             "street": f"{rng.randrange(1, 200)} {word(2)} Road",
             "city": rng.choice(towns),
-            "born": f"{rng.randrange(1930, 2000)}-{rng.randrange(1, 13):02}-{rng.randrange(1, 29):02}",
+            "born": f"{rng.randrange(1930, 2000)}-{rng.randrange(1, 13):02}"
+            f"-{rng.randrange(1, 29):02}",
         }
         for at in range(count)
     ]

@@ -4,7 +4,16 @@ from typing import Any
 
 import click
 
-from emclean_refine.cli import analysis, installation, jobs, labelling, matching, pipelines, recipes, repairs
+from emclean_refine.cli import (
+    analysis,
+    installation,
+    jobs,
+    labelling,
+    matching,
+    pipelines,
+    recipes,
+    repairs,
+)
 from emclean_refine.model.errors import EmcleanError
 
 
