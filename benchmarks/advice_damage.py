@@ -67,7 +67,7 @@ UNSEEN: Mapping[str, Damage] = {
     "cut start": lambda value, *_: value[len(value) // 2 :],
     "first word": lambda value, *_: value.split(" ")[0],
     "look-alikes": lambda value, *_: value.translate(
-        str.maketrans("aceopxACEOP", "\u0430\u0441\u0435\u043e\u0440\u0445\u0410\u0421\u0415\u041e\u0420")
+        str.maketrans("aceopxAE", "\u0430\u0441\u0435\u043e\u0440\u0445\u0410\u0415")
     ),
     "markup": lambda value, _, rng: f'<td class="c{rng.randrange(99)}"><b>{value}</b></td>',
     "neighbours swapped": _some(0.4, lambda two, _: two[::-1], r"\w\w"),

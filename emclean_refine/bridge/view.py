@@ -22,8 +22,7 @@ def view(runner: Runner, side: Side, tab: str | None) -> Json:
         for key in ("fixed", "broken"):
             step[key] = {"count": len(step[key]), "pairs": step[key][:LISTED_PAIRS]}
     advice = ledger.standing and ledger.standing["advice"]
-    open_keys = [row["key"] for row in state["ranking"] if not row["empty"]]
-    focus = turn.attribute if turn else next(iter(open_keys), None)
+    focus = turn.attribute if turn else state["next"]
     steps = loop.steps_of(ledger, turn) if turn else []
     answers = job.store.answers()
     tab = tab or ("clean" if len(job.store.labels()) > len(answers) else "links")

@@ -44,6 +44,7 @@ running = options.group(
         "--no-browser", is_flag=True, help="Print the project's address without opening it."
     ),
     options.strategy,
+    options.costs,
     options.policy,
     options.engine,
 )

@@ -124,7 +124,9 @@ engine = group(
     seed,
 )
 strategy = group(
-    click.option("--strategy", default=DEFAULT_STRATEGY, help="basic, enhanced, or a plug-in."),
+    click.option(
+        "--strategy", default=DEFAULT_STRATEGY, help="gain, basic, enhanced, or a plug-in."
+    ),
     click.option(
         "--measure",
         "measures",

@@ -68,6 +68,7 @@ class Options:
     strategy: str = DEFAULT_STRATEGY
     engine: str = DEFAULT_ENGINE
     measures: list[str] = field(default_factory=list)
+    costs: dict[str, float] = field(default_factory=dict)  # minutes, by attribute
     seed: int = 0
     relation: Relation | None = None
     threshold: float | None = None
@@ -165,6 +166,9 @@ class Round:
     after: int  # the last step before it began
     state: Literal["cleaning", "done", "settled", "skipped"]
     steps: list[int] = field(default_factory=list)
+    began: float = 0  # in seconds of cleaning time
+    ended: float = 0
+    estimate: float | None = None  # the minutes that its dirt suggested
 
 
 @dataclass(frozen=True)

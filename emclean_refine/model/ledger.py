@@ -164,6 +164,7 @@ class Ledger:
                 self.options.measures,
                 self.options.seed,
             ],
+            "minutes": [self.options.budget, self.options.costs],
             "solutions": self.solutions,
             "passed": self.passed,
             "cleaning": self.cleaning.attribute if self.cleaning else None,

@@ -1,24 +1,22 @@
 """Why an attribute is recommended, in plain words and with pairs that show it."""
 
-import re
-from difflib import SequenceMatcher
-
 import numpy as np
 import pandas as pd
 
+from emclean_refine.features.differences import differences
 from emclean_refine.features.measures import similarity
-from emclean_refine.features.tokens import each, fold
 from emclean_refine.model.job import Attribute, Json
 from emclean_refine.model.tables import Tables
+from emclean_refine.ranking.evidence import spelt
 
 EXAMPLES = 3
-LONGEST = 300  # characters of a value to show
-PIECE = re.compile(r"\w+|\W")
 
 
 def reason(row: Json, first: bool, matches: int, solutions: list[str]) -> str:
     """For a row of a ranking, which may or may not be its first."""
-    if row["score"] <= 0:
+    if "gain" in row:
+        power = _dirt(row)
+    elif row["score"] <= 0:
         power = "It shows no sign of telling matches from non-matches, so expect little."
     elif not first:
         power = "It helps to tell matches from non-matches."
@@ -36,13 +34,19 @@ def reason(row: Json, first: bool, matches: int, solutions: list[str]) -> str:
     return f"{power} It {' and '.join(faults)} of the {matches} labelled matches."
 
 
+def _dirt(row: Json) -> str:
+    if row["dirty"] < 0.005:
+        return "Hardly any of its cells look damaged."
+    return f"About {row['dirty']:.0%} of its cells look damaged."
+
+
 def examples(tables: Tables, attribute: Attribute, judged: pd.DataFrame) -> list[Json]:
     """Wrongly matched pairs, first those that this attribute misleads the most."""
     wrong = judged[judged["wrong"]]
     wrong = wrong[tables.locate(wrong).present]
     pairs, missed = tables.locate(wrong), wrong["label"].to_numpy(bool)
     left, right = tables.values(attribute, pairs)
-    alike = similarity("trigram", each(fold, left), each(fold, right))
+    alike = similarity("trigram", spelt(left), spelt(right))
     # Equal values and blanks show the least of what there is to clean.
     blame = np.where(alike < 1, np.where(missed, 1 - alike, alike), -1)
     found = []
@@ -57,18 +61,3 @@ def examples(tables: Tables, attribute: Attribute, judged: pd.DataFrame) -> list
             }
         )
     return found
-
-
-def differences(left: str, right: str) -> tuple[list[Json], list[Json]]:
-    """Both texts in pieces, each piece marked where the other text lacks it."""
-    first, second = (
-        PIECE.findall(text if len(text) <= LONGEST else f"{text[:LONGEST]}…")
-        for text in (left, right)
-    )
-    marked: tuple[list[Json], list[Json]] = ([], [])
-    comparison = SequenceMatcher(None, first, second, autojunk=False)
-    for tag, a, b, c, d in comparison.get_opcodes():
-        for pieces, part in zip(marked, (first[a:b], second[c:d]), strict=True):
-            if part:
-                pieces.append({"text": "".join(part), "differs": tag != "equal"})
-    return marked

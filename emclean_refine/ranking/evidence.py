@@ -3,10 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from scipy.special import chdtrc
 
 from emclean_refine.features import measures
 from emclean_refine.features.cache import ContentCache
+from emclean_refine.features.spelling import respell
 from emclean_refine.features.tokens import each, fold
 from emclean_refine.model.errors import InputError, listed
 from emclean_refine.model.tables import Flags, Floats, Texts
@@ -54,8 +56,16 @@ class Evidence:
         }
 
 
+def spelt(texts: Texts) -> Texts:
+    """One column's values with one spelling for each number and date, and otherwise as they are."""
+    codes, distinct = pd.factorize(texts)
+    folded = list(map(fold, distinct))
+    changes = zip(distinct, folded, respell(folded), strict=True)
+    return np.array([raw if new == old else new for raw, old, new in changes], object)[codes]
+
+
 def _defaults(left: Texts, right: Texts) -> Mapping[str, Floats]:
-    left, right = each(fold, left), each(fold, right)
+    left, right = each(fold, spelt(left)), each(fold, spelt(right))
     return {name: measures.similarity(name, left, right) for name in DEFAULTS}
 
 

@@ -16,7 +16,7 @@ def start(job: Job, attribute: str) -> None:
     if job.clock.over:
         raise JobError("The time is up. Add more to go on.")
     follow(job)
-    turn = _new_round(job.ledger, attribute)
+    turn = new_round(job.ledger, attribute, job.clock.spent)
     job.clock.start()
     with job.writing() as store:
         # To move on is to keep what the last round left.
@@ -25,28 +25,36 @@ def start(job: Job, attribute: str) -> None:
 
 def skip(job: Job, attribute: str) -> None:
     """Decline an attribute, for lack of time or for any other reason."""
-    turn = _new_round(job.ledger, attribute)
+    turn = new_round(job.ledger, attribute, job.clock.spent)
     with job.writing() as store:
         store.put(replace(turn, state="skipped"))
 
 
-def _new_round(ledger: Ledger, attribute: str) -> Round:
+def new_round(ledger: Ledger, attribute: str, seconds: float) -> Round:
     if ledger.cleaning:
         name = ledger.latest.name(ledger.cleaning.attribute)
         raise JobError(f'"{name}" is being cleaned. Press Done first.')
     if attribute not in ledger.latest.attributes:
         raise JobError(f'There is no attribute "{attribute}".')
-    return Round(len(ledger.rounds) + 1, attribute, len(ledger.steps), "cleaning")
+    ranking = ledger.standing["ranking"] if ledger.standing else []
+    estimate = next((row.get("estimate") for row in ranking if row["key"] == attribute), None)
+    turn = Round(len(ledger.rounds) + 1, attribute, len(ledger.steps), "cleaning")
+    return replace(turn, began=seconds, ended=seconds, estimate=estimate)
 
 
 def done(job: Job) -> None:
     follow(job)
-    turn = job.ledger.cleaning
+    turn = finished_round(job.ledger, job.clock.spent)
+    with job.writing() as store:
+        store.put(turn)
+
+
+def finished_round(ledger: Ledger, seconds: float) -> Round:
+    turn = ledger.cleaning
     if turn is None:
         raise JobError("No attribute is being cleaned.")
-    steps = [step.number for step in steps_of(job.ledger, turn)]
-    with job.writing() as store:
-        store.put(replace(turn, state="done", steps=steps))
+    steps = [step.number for step in steps_of(ledger, turn)]
+    return replace(turn, state="done", steps=steps, ended=seconds)
 
 
 def steps_of(ledger: Ledger, turn: Round) -> list[Step]:

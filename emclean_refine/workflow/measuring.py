@@ -10,12 +10,14 @@ from emclean_refine.model.errors import explained
 from emclean_refine.model.job import Json, Measurement, Snapshot
 from emclean_refine.model.ledger import Ledger
 from emclean_refine.model.tables import Tables
-from emclean_refine.ranking import advice
 from emclean_refine.ranking.ranker import Ranker
 from emclean_refine.workflow.job import Job
+from emclean_refine.workflow.recommending import advise
+from emclean_refine.workflow.summary import UNRANKED, judged
 
 BACKLOG = 3  # with more snapshots than this waiting, they are measured together
 NO_LABELS = "There are no labels yet, so matching cannot be judged."
+NO_ADVICE: Json = {"ranking": [], "advice": None}
 
 
 class Measurer:
@@ -33,7 +35,10 @@ class Measurer:
             self.advance()
 
     def advance(self) -> Measurement | None:
-        """Measure the next waiting snapshot and, once none waits, renew the standing."""
+        """Measure the next waiting snapshot or, once none waits, renew the ranking.
+
+        F1 is stored with its measurement, so that it never waits for a strategy.
+        """
         ledger = self._job.ledger
         if ledger.labels["revision"] != self._revision:
             self._revision, self._labels, self._last = (
@@ -42,12 +47,14 @@ class Measurer:
                 None,
             )
         waiting = ledger.snapshots[ledger.measured + 1 :]
-        measurement = None
+        measurement = standing = None
         if waiting:
-            together = len(waiting) > BACKLOG and ledger.measurements
-            measurement = self._measure(ledger, waiting[-1 if together else 0])
-            ledger = replace(ledger, measurements=[*ledger.measurements, measurement])
-        standing = self._standing(ledger) if ledger.measured == ledger.latest.number else None
+            snapshot = waiting[-1 if len(waiting) > BACKLOG and ledger.measurements else 0]
+            measurement = self._measure(ledger, snapshot)
+            if snapshot is ledger.latest:
+                standing = self._judged(ledger)
+        else:
+            standing = self._ranked(ledger) if judged(ledger) else self._judged(ledger)
         with self._job.writing() as store:
             if measurement:
                 store.put(measurement)
@@ -74,64 +81,37 @@ class Measurer:
         # Both sides are judged now, so they share labels, folds and engine even after a resume.
         before = self._judge(ledger.snapshots[ledger.measured])[1] if ledger.measurements else ""
         after = self._judge(snapshot)[1]
-        was, now = (None if isinstance(result, str) else result.f1 for result in (before, after))
-        measurement = Measurement(snapshot.number, ledger.measured, was, now)
-        if isinstance(before, str) or isinstance(after, str):
-            return measurement
-        change = Change.between(before, after)
-        return replace(measurement, fixed=change.fixed, broken=change.broken, chance=change.chance)
+        return measured(snapshot.number, ledger.measured, before, after)
 
-    def _standing(self, ledger: Ledger) -> Json:
-        tables, result = self._judge(ledger.latest)
-        standing: Json = {
-            "basis": ledger.basis,
-            "evaluation": None,
-            "problem": None,
-            "ranking": [],
-            "advice": None,
+    def _judged(self, ledger: Ledger) -> Json:
+        """The standing with F1 renewed, and the last ranking until there is a new one."""
+        result = self._judge(ledger.latest)[1]
+        return {
+            **(ledger.standing or NO_ADVICE),
+            "basis": ledger.basis | UNRANKED,
+            "evaluation": None if isinstance(result, str) else result.summary(),
+            "problem": result if isinstance(result, str) else None,
         }
-        if isinstance(result, str):
-            standing["problem"] = result
-        else:
-            standing["evaluation"] = result.summary()
+
+    def _ranked(self, ledger: Ledger) -> Json:
+        tables, result = self._judge(ledger.latest)
+        standing = self._judged(ledger) | NO_ADVICE | {"basis": ledger.basis}
         if self._labels["label"].nunique() == 2:
+            evaluation = None if isinstance(result, str) else result
             try:
-                standing |= self._advise(
-                    ledger, tables, None if isinstance(result, str) else result
-                )
+                standing |= advise(self._ranker, ledger, tables, self._labels, evaluation)
             except Exception as error:
                 standing["problem"] = explained("The strategy", error)
         return standing
 
-    def _advise(self, ledger: Ledger, tables: Tables, evaluation: Evaluation | None) -> Json:
-        snapshot, cleaning = ledger.latest, ledger.basis["cleaning"]
-        keys = {snapshot.name(key): key for key in snapshot.attributes}
-        solutions, passed = (
-            [snapshot.name(key) for key in chosen if key in snapshot.attributes and key != cleaning]
-            for chosen in (ledger.solutions, ledger.passed)
-        )
-        measures = [
-            f"{snapshot.name(key)}{equals}{measure}"
-            for key, equals, measure in (spec.rpartition("=") for spec in ledger.options.measures)
-            if not equals or key in snapshot.attributes
-        ]
-        ranked = self._ranker.rank(tables, self._labels, solutions, passed, measures=measures)
-        ranking: list[Json] = [
-            {**{str(k): v for k, v in row.items()}, "key": keys[row["attribute"]]}
-            for row in ranked.to_dict("records")
-        ]
-        rows = [row for row in ranking if row["key"] == cleaning or not (cleaning or row["empty"])]
-        if not rows:
-            return {"ranking": ranking}
-        row, matches = rows[0], int(self._labels["label"].sum())
-        attribute = snapshot.attribute(row["key"])
-        return {
-            "ranking": ranking,
-            "advice": {
-                "key": row["key"],
-                "reason": advice.reason(row, row is ranking[0], matches, solutions),
-                "examples": advice.examples(tables, attribute, evaluation.pairs)
-                if evaluation
-                else [],
-            },
-        }
+
+def measured(
+    number: int, since: int, before: Evaluation | str, after: Evaluation | str
+) -> Measurement:
+    """From the evaluations of two snapshots, or the reasons why there are none."""
+    was, now = (None if isinstance(result, str) else result.f1 for result in (before, after))
+    measurement = Measurement(number, since, was, now)
+    if isinstance(before, str) or isinstance(after, str):
+        return measurement
+    change = Change.between(before, after)
+    return replace(measurement, fixed=change.fixed, broken=change.broken, chance=change.chance)

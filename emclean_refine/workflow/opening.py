@@ -17,6 +17,7 @@ from emclean_refine.model.job import Options, Setup, Side, Snapshot, Source, Ver
 from emclean_refine.openrefine import launcher
 from emclean_refine.openrefine.client import Client
 from emclean_refine.ranking import evidence
+from emclean_refine.ranking.ranker import require_costs
 from emclean_refine.store import lock
 from emclean_refine.store.database import Store, holds_job
 from emclean_refine.store.versions import Versions
@@ -98,6 +99,7 @@ def checked(options: Options, attributes: list[str]) -> Options:
     plugins.load("strategy", options.strategy)
     options.policy  # noqa: B018  (it checks itself)
     evidence.parse(options.measures, attributes)
+    require_costs(options.costs, attributes)
     if options.budget is not None and not 0 < options.budget < float("inf"):
         raise InputError("The budget is a number of minutes above 0.")
     return options

@@ -9,6 +9,7 @@ from emclean_refine.model.ledger import Ledger
 from emclean_refine.store.database import Store
 
 PATIENCE = 5  # seconds to wait for a bridge that is measuring
+UNRANKED = {"solutions": None}  # in the basis of a standing whose F1 alone is renewed
 
 
 def status(folder: Path) -> Json:
@@ -24,6 +25,17 @@ def status(folder: Path) -> Json:
     return summary(ledger)
 
 
+def judged(ledger: Ledger) -> bool:
+    """Whether the standing's F1 is that of the job as it is now. Its ranking may not be yet."""
+    basis = ledger.standing["basis"] if ledger.standing else {}
+    return all(basis.get(key) == ledger.basis[key] for key in ("snapshot", "labels", "options"))
+
+
+def recommended(ranking: list[Json]) -> Json | None:
+    """The row of a ranking to clean next; None if nothing is left, or worth cleaning."""
+    return next((row for row in ranking if not row["empty"] and row.get("worth", True)), None)
+
+
 def summary(ledger: Ledger) -> Json:
     standing = ledger.standing or {"evaluation": None, "problem": None, "ranking": []}
     evaluation, name = standing["evaluation"], ledger.latest.name
@@ -31,9 +43,12 @@ def summary(ledger: Ledger) -> Json:
     closed = {*ledger.solutions, *ledger.passed} - {cleaning}
     measured = [m for m in ledger.measurements if m.f1_after is not None]
     by_hand = [s for s in ledger.steps if s.labelled and ledger.measurement(s)]
+    ranking = [row for row in standing["ranking"] if row["key"] not in closed]
+    best = recommended(ranking)
     return {
         "f1": evaluation and evaluation["f1"],
         "current": ledger.current,
+        "judged": judged(ledger),
         "evaluation": evaluation,
         "problem": standing["problem"],
         "f1_start": _start(ledger) if evaluation else None,
@@ -44,7 +59,8 @@ def summary(ledger: Ledger) -> Json:
             side: {"name": source.name, "project": source.project}
             for side, source in ledger.setup.sources.items()
         },
-        "ranking": [row for row in standing["ranking"] if row["key"] not in closed],
+        "ranking": ranking,
+        "next": best and best["key"],
         "solutions": list(map(name, ledger.solutions)),
         "rounds": [
             {
@@ -53,6 +69,7 @@ def summary(ledger: Ledger) -> Json:
                 "verdict": ledger.verdict(turn),
                 "gain": ledger.gain(ledger.numbered(turn.steps)),
                 "steps": turn.steps,
+                "minutes": (turn.ended - turn.began) / 60,
             }
             for turn in ledger.rounds
         ],

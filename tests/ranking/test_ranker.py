@@ -4,7 +4,7 @@ import string
 import pytest
 
 import emclean_refine
-from emclean_refine.ranking.advice import differences
+from emclean_refine.features.differences import differences
 
 NOISES = {
     "letters": lambda rng: "".join(rng.choices(string.ascii_lowercase + " ", k=rng.randint(5, 60))),

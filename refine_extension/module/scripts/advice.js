@@ -9,9 +9,7 @@
     target: "emclean-" + project,
   }, ...children);
 
-  const pieces = (record) => (record.pieces.length
-    ? record.pieces.map(({ text, differs }) => (differs ? h("mark", text) : text))
-    : h("i", "blank"));
+  const pieces = (record) => (record.pieces.length ? Emclean.pieces(record.pieces) : h("i", "blank"));
 
   function example(pair, { tables, side, focus }, showRow) {
     const line = (of) => {

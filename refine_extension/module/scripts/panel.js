@@ -43,7 +43,7 @@
 
   function render() {
     const job = state.mode === "job";
-    const measuring = job && (!state.current || state.faults.length > 0);
+    const measuring = job && (!state.judged || state.faults.length > 0);
     draw("other", pick("tables", "side"), otherTable);
     draw("clock", pick("clock"), Emclean.clockButton);
     draw("messages", [error && error.text, state.notice, state.faults], messages);
@@ -53,7 +53,7 @@
     renderLinks(job && state.links);
     draw("score", job && { measuring, ...pick("evaluation", "current", "problem", "f1_start", "hand_gain", "chosen") }, Emclean.score);
     draw("verdict", pick("rounds", "offers", "reversible"), Emclean.verdict);
-    draw("advice", pick("focus", "clock", "tables", "side", "evaluation", "solutions", "f1", "f1_start", "rounds", "current"), Emclean.advice);
+    draw("advice", pick("focus", "ranking", "clock", "tables", "side", "evaluation", "solutions", "f1", "f1_start", "rounds", "current"), Emclean.advice);
     draw("repairs", state.repairs && pick("repairs", "tables", "side"), Emclean.repairs);
     draw("ranking", pick("ranking", "rounds", "focus", "clock"), Emclean.ranking);
     draw("recipe", pick("steps", "tables", "side"), Emclean.recipe);
