@@ -7,14 +7,15 @@ import argparse
 import contextlib
 import io
 import json
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+import psutil
 import requests
 
 from emclean_refine.openrefine import launcher
@@ -73,6 +74,12 @@ def bare(url: str, table: Path, out: Path, reader: str) -> None:
     post("delete-project")
 
 
+def clocks() -> tuple[float, float]:
+    """Seconds on the wall, and of CPU in this process and all that it started."""
+    family = [psutil.Process(), *psutil.Process().children(recursive=True)]
+    return time.perf_counter(), sum(sum(each.cpu_times()[:4]) for each in family)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -113,24 +120,25 @@ def main() -> None:
         if any(way.startswith("running") for way in ways):
             url = stack.enter_context(launcher.scratch(heap)).url
             bare(url, table, exported, "export-rows")  # Java is slow until it has warmed up
-        seconds: dict[str, list[float]] = {way: [] for way in ways}
+        seconds: dict[str, list[np.ndarray]] = {way: [] for way in ways}
         for _ in range(given.runs):
             for way, work in ways.items():
-                begun = time.perf_counter()
+                begun = clocks()
                 work()
-                seconds[way].append(time.perf_counter() - begun)
+                seconds[way].append(np.subtract(clocks(), begun))
         paths = [path for path in (exported, folder / "left.csv") if path.exists()]
         results = [pd.read_csv(path, dtype=str, na_filter=False) for path in paths]
         if not all(len(each) == given.rows and each.equals(results[0]) for each in results):
             sys.exit("The results differ.")
 
     print(f"{given.rows:,} rows, {heap:,} MB of heap asked for, {given.runs} runs in turn\n")
-    print("| OpenRefine | Way | Median s | Range | To the bare export |\n|---|---|---|---|---|")
-    for way, times in seconds.items():
+    print("| OpenRefine | Way | Wall s | Ratio | CPU s | Ratio |\n|---|---|---|---|---|---|")
+    medians = {way: np.median(times, axis=0) for way, times in seconds.items()}
+    for way, own in medians.items():
         server, _, how = way.partition(": ")
-        median, base = statistics.median(times), seconds.get(f"{server}: bare, CSV export")
-        ratio = f"{median / statistics.median(base):.2f}" if base else ""
-        print(f"| {server} | {how} | {median:.1f} | {min(times):.1f}-{max(times):.1f} | {ratio} |")
+        ratios = own / medians.get(f"{server}: bare, CSV export", np.nan)
+        figures = [f"{took:.1f} | {ratio:.2f}" for took, ratio in zip(own, ratios, strict=True)]
+        print(f"| {server} | {how} | {' | '.join(figures)} |")
 
 
 if __name__ == "__main__":

@@ -11,8 +11,10 @@ from emclean_refine.model.job import Cell, Json, Rollback, Side, Step, Version, 
 from emclean_refine.model.ledger import Ledger
 from emclean_refine.openrefine import expressions, operations
 from emclean_refine.recipes import document
+from emclean_refine.recipes.layout import Layout
 from emclean_refine.recipes.numbering import Numbering
 from emclean_refine.recipes.recipe import Edit, Effect, Origin, Recipe, RecipeStep
+from emclean_refine.recipes.written import Written
 from emclean_refine.store.database import FILE, Store
 from emclean_refine.store.versions import Versions
 from emclean_refine.workflow import rollback, summary
@@ -70,6 +72,7 @@ class _Table:
         self._source = source = ledger.setup.sources[side]
         columns = ledger.setup.columns[side]
         self._numbering = Numbering(side, columns) if source.numbered else None
+        self._written = Written(columns)
         self._own = {step.entry: step for step in ledger.steps if step.side == side and step.entry}
         self._kept = ledger.kept(self._own.values())
         self.notes: list[str] = []
@@ -95,6 +98,11 @@ class _Table:
                 made = self._described(step, change)
                 if self._numbering is None or self._numbering.add(made):
                     placed.append((step.number, made))
+        if self._written.met:
+            self.notes.append(
+                f"The links that were written into {self._source.name}, and the columns made from "
+                "them, are left out. `match` links the cleaned tables."
+            )
         if self._numbering is None:
             return placed
         first, forms, last = self._numbering.finish()
@@ -139,6 +147,13 @@ class _Table:
         if step.operation is None:
             return self._edit(step, strays)
         operation = _tidied(step.operation)
+        if self._written.own(operation):
+            return None
+        if self._written.read_by(operation):
+            self._leave_out(step, "it reads the links that were written into the project")
+            return None
+        if self._written.names:
+            operation = self._layout(step).without(operation, self._written)
         if _by_position(operation) or (self._numbering and self._numbering.chooses_rows(operation)):
             self._leave_out(step, "it picks rows by their number, which differs in other files")
             return None
@@ -150,6 +165,15 @@ class _Table:
                 f"A replay may differ from {self._source.name} in what that step changed."
             )
         return operation
+
+    def _layout(self, step: Step) -> Layout:
+        """The columns that a step found."""
+        head = self._ledger.snapshots[step.snapshot - 1].heads[self.side]
+        layout = Layout(self._versions.get(self.side, head).columns)
+        for earlier in self._kept[: self._kept.index(step)]:
+            if earlier.snapshot == step.snapshot and earlier.operation:
+                layout.apply(earlier.operation)
+        return layout
 
     def _reads(self, step: Step, operation: Json, stray: Step) -> bool:
         if stray.reshapes or any(
@@ -172,6 +196,8 @@ class _Table:
         hand = operations.by_hand(step.description)
         if hand is None:
             self._leave_out(step, "OpenRefine keeps no operation for it")
+            return None
+        if hand.column in self._written:
             return None
         states = self._around(step, hand)
         if states is None:
@@ -228,7 +254,8 @@ class _Table:
         if name and cell_text(cell) and _alike(version, [name], row) == [row]:
             return {name: cell}, None
         numbers = self._numbering and self._numbering.name
-        names = [name for name in version.columns if name != numbers] or list(version.columns)
+        own = [name for name in version.columns if name not in self._written]
+        names = [name for name in own if name != numbers] or own
         twins = _alike(version, names, row)
         record = {name: version.columns[name][row] for name in names}
         return record, [twins.index(row) + 1, len(twins)] if len(twins) > 1 else None
@@ -270,7 +297,7 @@ def _in_words(edit: Edit) -> str:
 
 
 def _by_position(operation: Json) -> bool:
-    """Whether it is one of our own, such as links written back, for a table without ids."""
+    """Whether it is one of our own, such as a restored cell, for a table without ids."""
     keyed = operations.parts(operation)[operation["op"] != "core/mass-edit" :]
     return any(part.get("expression") == f"grel:{operations.POSITION}" for part in keyed)
 

@@ -1,7 +1,7 @@
 """A table's columns, followed through operations without running them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 from emclean_refine.model.job import Json
 from emclean_refine.openrefine import operations
@@ -51,6 +51,17 @@ class Layout:
                 self.columns.insert(min(at, len(self.columns)), name)
             case _ if not operations.CONTAINED.fullmatch(operation["op"]):
                 self._patterns.append(ANY_NAME)
+
+    def without(self, operation: Json, hidden: Container[str]) -> Json:
+        """The next operation, with its places counted in a table that lacks those columns."""
+        operation = dict(operation)
+        if "columnNames" in operation:
+            operation["columnNames"] = [c for c in operation["columnNames"] if c not in hidden]
+        moved = operation["columnName"] if "index" in operation else None
+        others = [column for column in self.columns if column != moved]
+        for key in operation.keys() & operations.INDEX_KEYS:
+            operation[key] -= sum(column in hidden for column in others[: operation[key]])
+        return operation
 
     def _place(self, column: str | None) -> int:
         return self.columns.index(column) if column in self.columns else len(self.columns)

@@ -21,30 +21,45 @@ def imported(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def repaired(frame: pd.DataFrame, operations: Iterable[Json]) -> pd.DataFrame:
+    """A table of text after the operations. Each row stands alone, so any part gives its own part.
+
+    Rules see cells as OpenRefine would have imported them; a cell they leave is kept as it was.
+    """
+    frame = frame.copy(deep=False)
+    for operation in operations:
+        rule, own = _rule(operation), {imported(name): name for name in frame.columns}
+        given = {name: frame[own[name]].to_numpy(object) for name in (rule.column, *rule.reads)}
+        seen = {name: each(imported, cells) for name, cells in given.items()}
+        cells = pd.Series(rule(seen), frame.index, object)
+        if rule.new:
+            frame.insert(min(operation["columnInsertIndex"], frame.shape[1]), rule.new, cells)
+        else:
+            frame[own[rule.column]] = cells.where(cells != seen[rule.column], given[rule.column])
+    return frame
+
+
 class LocalTable:
     def __init__(self, frame: pd.DataFrame) -> None:
-        self._cells = {
-            imported(name): each(imported, frame[name].to_numpy(object)) for name in frame.columns
-        }
+        self._frame = frame.rename(columns=imported)
 
     def columns(self) -> list[str]:
-        return list(self._cells)
+        return list(self._frame.columns)
 
     def check(self, operation: Json) -> None:
         _rule(operation)
 
     def apply(self, operation: Json) -> str:
-        rule, names = _rule(operation), self.columns()
-        cells = rule(self._cells)
-        count = int((cells != self._cells.get(rule.target, "")).sum())
-        if rule.new:
-            names.insert(operation["columnInsertIndex"], rule.new)
-        self._cells[rule.target] = cells
-        self._cells = {name: self._cells[name] for name in names}
+        rule, before = _rule(operation), self._frame
+        self._frame = repaired(before, [operation])
+        count = (self._frame[rule.target] != before.get(rule.target, "")).sum()
         return f"Wrote {count:,} cells in {'new ' if rule.new else ''}column {rule.target}"
 
     def read(self) -> dict[str, list[Cell]]:
-        return {name: [text or None for text in cells] for name, cells in self._cells.items()}
+        return {
+            name: [text or None for text in each(imported, self._frame[name].to_numpy(object))]
+            for name in self._frame.columns
+        }
 
     def rows(self, column: str, texts: Collection[str]) -> dict[int, dict[str, Cell]]:
         raise InputError("Hand edits replay through OpenRefine.")

@@ -62,15 +62,8 @@ class Numbering:
     def _without(self, operation: Json, name: str) -> Json | None:
         if self._own(operation):
             return None
-        operation, columns = dict(operation), self._layout.columns
-        if "columnNames" in operation:
-            operation["columnNames"] = [c for c in operation["columnNames"] if c != name]
-        moved = operation["columnName"] if "index" in operation else None
-        at = [column for column in columns if column != moved].index(name)
-        for key in operations.INDEX_KEYS:
-            if key in operation and operation[key] > at:
-                operation[key] -= 1
-        kind = operation["op"]
+        operation, columns = self._layout.without(operation, [name]), self._layout.columns
+        kind, at = operation["op"], columns.index(name)
         self._needed |= (
             name in operations.needs(operation)
             or "record-based"

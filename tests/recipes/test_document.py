@@ -1,4 +1,6 @@
 import json
+import random
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,8 @@ from emclean_refine.model.errors import InputError
 from emclean_refine.model.job import Attribute
 from emclean_refine.recipes import document, plan
 from emclean_refine.recipes.recipe import Effect, Recipe
+from emclean_refine.repairs.primitives import Find, Replace, Trim
+from emclean_refine.repairs.rule import Rule
 from tests.recipes.support import TIDY, TOWNS, split
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "recipe-format-1.json"
@@ -97,3 +101,23 @@ def test_a_damaged_recipe_is_planned_or_refused_and_never_crashes(data):
     except InputError:
         return
     assert len(made.steps) <= len(recipe.steps)
+
+
+def test_a_garbled_file_is_replayed_or_refused_and_never_crashes(cli, write, monkeypatch):
+    monkeypatch.setenv("OPENREFINE_HOME", "nowhere")
+    rules = [
+        Rule("title", (Replace(r"(\w)\s+", "$1"), Trim())),
+        Rule("town", (Find("[A-Z]{1,3}", "sorted"),), ("title", "town"), "initials"),
+    ]
+    steps = [("left", rule.operation(["id", "title", "town"]), "Tidy", None) for rule in rules]
+    tokens = re.findall(r"\w+|\s+|\S", document.dumps(Recipe.of(steps)))
+    strange = ["null", "[]", "{}", "-1", "1e999", "9" * 30, "\\\\", "\\u0000", "\udcff", "", "id"]
+    rng, towns, codes = random.Random(0), write("towns.csv", TOWNS), set()
+    words = [at for at, token in enumerate(tokens) if token.strip('" \n')]
+    for _ in range(500):
+        garbled = list(tokens)
+        for at in rng.sample(words, rng.randint(1, 2)):
+            garbled[at] = rng.choice(rng.choice([strange, tokens]))
+        path = write("recipe.json", "".join(garbled).encode(errors="surrogateescape"))
+        codes.add(cli("replay", path, towns, "--out", "out").exit_code)
+    assert codes == {0, 2}

@@ -5,6 +5,8 @@ import pytest
 
 from emclean_refine.openrefine.operations import POSITION, set_cells
 from emclean_refine.workflow import interim, rollback
+from emclean_refine.workflow.links import JobLinker
+from emclean_refine.workflow.writeback import write_back
 from tests.recipes.support import TOWNS, live
 from tests.support import RUIN, STRIP_NOTES, where
 
@@ -171,3 +173,22 @@ def test_cells_that_were_set_by_position_are_left_out(open_job, refine, export):
         refine.apply(project, operation)
     recipe = export(session)
     assert (recipe["steps"], ["by their number" in n for n in recipe["notes"]]) == ([], [True] * 2)
+
+
+def test_links_written_into_a_project_are_left_out(small, export, replayed, tmp_path):
+    session = small(NO_IDS + "Mill,Harbr\n")
+    job, left = session.job, session.left
+    for _ in range(2):  # the second time replaces the first
+        write_back(job, JobLinker(job)(job.ledger), "left", [])
+    left.do("column-move", columnName="match: score", index=0)
+    left.do("column-rename", oldColumnName="match: cluster", newColumnName="group")
+    left.add_column("group copy", "group", "value")
+    left.edit(0, "group", "mine")
+    left.do("column-move", columnName="town", index=3)
+    left.edit(1, "town", "Harbor")
+    left.do("row-flag", where("group", "mine"), flagged=True)
+    recipe = export(session)
+    assert [step["needs"] for step in recipe["steps"]] == [["town"], ["town", "title"]]
+    assert ["reads the links" in note for note in recipe["notes"]] == [True, False]
+    links = ["id", "match: score", "group", "group copy"]
+    assert replayed(tmp_path / "sample.csv") == [live(left, links)]

@@ -1,22 +1,15 @@
 // Downloading the kept steps: as a recipe for `replay`, or as operations for OpenRefine's "Apply".
 (function () {
   "use strict";
-  const { h, button } = Emclean;
+  const { h, button, save } = Emclean;
 
   const notes = h("div", { role: "status" }); // about the last download; it outlasts a redraw
-
-  function save({ name, text }) {
-    // Before 3.8 OpenRefine takes the name `URL` for itself. Every browser has this other one.
-    const href = webkitURL.createObjectURL(new Blob([text], { type: "application/json" }));
-    h("a", { href, download: name }).click();
-    setTimeout(() => webkitURL.revokeObjectURL(href), 60000);
-  }
 
   Emclean.recipe = function ({ steps, tables, side }, act) {
     async function download(table) {
       const { file } = await act("recipe", { table });
       if (file) {
-        save(file);
+        save(file.name, file.text);
         notes.replaceChildren(...file.notes.map((note) => h("p.warning", note)));
       }
     }
