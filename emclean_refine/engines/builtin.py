@@ -65,7 +65,7 @@ def is_builtin(engine: Engine) -> bool:
 
 def telling(profile: Profile) -> float:
     """The similarity that begins to suggest a match. Short records get there by chance."""
-    return 0.42 + 0.6 / max(profile.length, 2)
+    return 0.42 + 0.6 / max(profile.length, 2.4)
 
 
 def _classified(classifier: Any, features: Matrix, seed: int) -> Matcher:

@@ -7,13 +7,14 @@ import pandas as pd
 
 from emclean_refine.features.bags import Bag, Space
 from emclean_refine.features.cache import Recent, fingerprint
-from emclean_refine.features.columns import KINDS, Column, hash_width
+from emclean_refine.features.columns import KINDS, Column, Kind, hash_width
 from emclean_refine.model.job import Attribute
 from emclean_refine.model.progress import SILENT, Progress
 from emclean_refine.model.tables import Floats, Pairs, Tables
 
 ENOUGH_SHARED = 0.5  # of a column's tokens that occur on the other side, for its full weight
 LEAST_WEIGHT = 0.05
+NAMING = 0.3  # distinct words a row, in a column that tells records apart
 QUICK = hash_width(50_000)  # for tables that take no time worth showing
 BATCH = 50_000  # pairs whose tokens are held at once
 
@@ -46,21 +47,32 @@ class Profile:
 
         Within one table a seldom filled column does too, since it mostly marks a row's source.
         """
-        elsewhere, weights = Bag(other, "words").counts, []
+        elsewhere, shares, naming = Bag(other, "words").counts, [], []
         for column in own:
             tokens, counts = column.counts_of("words")
             mass = counts * np.log1p(sum(self.sizes) / (counts + elsewhere[tokens])) ** 2
-            shared = mass[elsewhere[tokens] > self.single].sum() / max(mass.sum(), 1e-9)
-            weights.append(min(1, shared / ENOUGH_SHARED) * (column.filled if self.single else 1))
+            shares.append(mass[elsewhere[tokens] > self.single].sum() / max(mass.sum(), 1) + 0.01)
+            if column.filled > 0.5 and len(tokens) > NAMING * len(column.codes):
+                naming.append(shares[-1])
+        # Where the tables overlap little, no name is much shared, and a category must not take over.
+        enough = min(ENOUGH_SHARED, max(naming, default=1))
+        weights = [
+            min(1, share / enough) * (column.filled if self.single else 1)
+            for column, share in zip(own, shares, strict=True)
+        ]
         return [max(weight / (max(weights) or 1), LEAST_WEIGHT) for weight in weights]
 
     def similarity(self, pairs: Pairs, progress: Progress = SILENT) -> Floats:
-        """Of the whole records, from 0 to 1: the mean of the cosines of words and of 3-grams."""
-        similar = np.zeros(len(pairs))
+        """Of the whole records, from 0 to 1: a mean of the cosines of words and of 3-grams.
+
+        In a record of two words one typo would cost half, so there the 3-grams count for more.
+        """
+        similar, words = np.zeros(len(pairs)), float(np.interp(self.length, [1, 6], [0, 0.5]))
+        shares: dict[Kind, float] = {"words": words, "grams": 1 - words}
         for start in progress(range(0, len(pairs), BATCH), "Sifting candidates"):
             batch = slice(start, start + BATCH)
-            for kind in ("words", "grams"):
-                similar[batch] += np.nan_to_num(self.spaces[kind].cosine(pairs[batch])) / 2
+            for kind, share in shares.items():
+                similar[batch] += np.nan_to_num(self.spaces[kind].cosine(pairs[batch])) * share
         return similar
 
 

@@ -22,6 +22,7 @@ from emclean_refine.model.tables import Floats, Integers, Pairs
 MOST_SEEDS = 5000  # of each kind
 PENALTY = 0.15  # for each seed
 TRUSTED = 15  # seeds of the rarer kind at which the model counts as much as plain similarity
+WEAK, COMMON, DOUBT = 0.2, 0.4, 12.0  # a plain likeness; seeds a record; standings
 NO_RIVAL = -0.6
 WITH_LEAD = Usual(start=-0.5, decay=0.3, hill=1.4, spread=0.45, longest_decay=0.5)
 WITHOUT_LEAD = Usual(start=-0.5, decay=0.12, hill=0.5, spread=0.2, longest_decay=0.25)
@@ -37,9 +38,13 @@ class Likeness:
     intercept: float
     trust: float
     telling: float  # the plain similarity that begins to suggest a match
+    doubt: float = 0  # the standing that a match needs beyond the usual
 
     def __call__(self, features: Matrix, similarity: Floats) -> Floats:
-        learnt = features @ self.coefficients.astype(np.float32) + self.intercept
+        # Unlike a matrix product, this gives equal rows equal sums, and so keeps ties.
+        learnt = (
+            np.einsum("ij,j->i", features, self.coefficients.astype(np.float32)) + self.intercept
+        )
         return np.asarray(self.trust * learnt + (1 - self.trust) * self.plain(similarity))
 
     def plain(self, similarity: Floats) -> Floats:
@@ -63,16 +68,24 @@ def learn_likeness(
     coefficients = logistic.fit(padded, labels, penalties, weights=weights)
     values = padded @ coefficients
     coefficients /= max(np.median(values[labels]) - np.median(values[~labels]), 0.1)
-    return Likeness(coefficients[:-1], coefficients[-1], rarer / (rarer + TRUSTED), telling)
+    # Tables with nothing in common give seeds too, but few and weak ones.
+    weak = WEAK - (np.median(found.similarity[matches]) - telling) / (1 - telling)
+    records = min(len(np.unique(rows)) for rows in (found.pairs.left, found.pairs.right))
+    doubt = DOUBT * max(weak, 0) * max(1 - len(kinds[0]) / records / COMMON, 0)
+    return Likeness(coefficients[:-1], coefficients[-1], rarer / (rarer + TRUSTED), telling, doubt)
 
 
 def standings(pairs: Pairs, likeness: Floats, relation: Relation) -> tuple[Floats, Boundary]:
     sides = list(limited(relation))
     if not any(sides):
         return likeness, boundary(likeness, WITHOUT_LEAD)
-    leads = likeness - Rivals(pairs, likeness, False, NO_RIVAL).of(pairs)[sides].max(axis=0)
-    standing = likeness + leads
-    return standing, boundary(standing[leads >= 0], WITH_LEAD)
+    rivals = Rivals(pairs, likeness, False, NO_RIVAL).of(pairs)[sides].max(axis=0)
+    # An exact tie casts no doubt on a pair, only on the choice, which the assignment leaves open.
+    if (tied := rivals == likeness).any():
+        others = Rivals(pairs[~tied], likeness[~tied], False, NO_RIVAL)
+        rivals[tied] = others.of(pairs[tied])[sides].max(axis=0)
+    standing = 2 * likeness - rivals
+    return standing, boundary(standing[likeness >= rivals], WITH_LEAD)
 
 
 def infer_relation(pairs: Pairs, likeness: Floats) -> Relation:

@@ -54,7 +54,7 @@ class Scoring:
         if not profile.single:
             self.relation = relation or guess.infer_relation(self.pairs, self.likeness)
         standings, self._boundary = guess.standings(self.pairs, self.likeness, self.relation)
-        self.prior = self._boundary.logits(standings)
+        self.prior = self._boundary.logits(standings - self._model.doubt)
 
     def places(self, pairs: Pairs) -> Integers:
         return np.searchsorted(self._keys, pairs.keys)

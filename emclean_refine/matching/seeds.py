@@ -16,6 +16,8 @@ def seeds(found: Candidates, scores: Floats, single: bool, least: float) -> tupl
     records is taken as a match, and the first pair below that gap as the hardest non-match.
     """
     pairs = found.pairs
+    if not len(pairs):
+        return np.zeros(0, bool), np.zeros(0, bool)
     records = np.append(pairs.left, pairs.right + (0 if single else pairs.left.max() + 1))
     order = best_first(records, np.tile(scores, 2))
     owner, ranked, place = records[order], np.tile(scores, 2)[order], np.arange(len(order))

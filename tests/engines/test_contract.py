@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
@@ -107,8 +106,11 @@ def test_awkward_columns_and_few_labels_give_scores(engine, task):
 
 
 def test_wholly_blank_tables_give_one_score_for_all(engine, task):
-    tables, *rest = task
-    found = scores(engine, changed(tables, lambda table: table.map(lambda _: "")), *rest)
+    tables = task[0]
+    # A record in two pairs would be evidence: its match is a rival of its other pair.
+    rows = np.arange(40)
+    blank = changed(tables, lambda table: table.map(lambda _: ""))
+    found = scores(engine, blank, Pairs(rows, rows), rows % 3 == 0)
     assert np.ptp(found) == pytest.approx(0)
 
 

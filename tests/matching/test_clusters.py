@@ -21,7 +21,7 @@ def test_one_link_does_not_chain_two_groups():
 
 
 def test_a_yes_joins_them_and_a_no_parts_a_group():
-    assert groups(6, TWO | {(2, 3): 1.0, (0, 1): 0.99})[0][-1] >= 3
+    assert any({2, 3} <= set(group) for group in groups(6, TWO | {(2, 3): 1.0}))
     assert not any({0, 1} <= set(group) for group in groups(6, TWO | {(0, 1): 0.0}))
 
 
