@@ -24,6 +24,9 @@ if TYPE_CHECKING:
     "--skip", multiple=True, metavar="ATTRIBUTE", help="Declined or rolled back; repeatable."
 )
 @options.costs
+@click.option(
+    "--budget", type=options.MINUTES, metavar="MINUTES", help="What takes longer comes later."
+)
 @options.engine
 @options.as_json
 def rank(
@@ -34,6 +37,7 @@ def rank(
     cleaned: tuple[str, ...],
     skip: tuple[str, ...],
     costs: dict[str, float],
+    budget: float | None,
     engine: str,
     seed: int,
     as_json: bool,
@@ -45,7 +49,8 @@ def rank(
     ranker = Ranker(strategy, plugins.load("engine", engine), seed)
     task = inputs.task()
     known = task.labels(inputs.read_labels(labels), str(labels))
-    rows = ranker.rank(task.tables, known, cleaned, skip, costs, measures).to_dict("records")
+    ranked = ranker.rank(task.tables, known, cleaned, skip, costs, measures, budget=budget)
+    rows = ranked.to_dict("records")
     ranking = [{str(key): value for key, value in row.items()} for row in rows]
     if as_json:
         printing.as_json({"strategy": strategy, "ranking": ranking})

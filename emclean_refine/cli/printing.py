@@ -9,7 +9,7 @@ import click
 
 from emclean_refine.model.job import Json
 
-BAR_WIDTH = 20
+BAR_WIDTH = 12
 
 T = TypeVar("T")
 
@@ -54,20 +54,35 @@ def ranking(rows: Sequence[Json]) -> None:
         return
     top = max(row["score"] for row in rows)
     block = "█" if "utf" in (sys.stdout.encoding or "").lower() else "#"
+    titles = ["F1 gain", "Range", "Minutes", "Per minute"] if "gain" in rows[0] else ["Score"]
     table(
-        ["#", "Attribute", "Score", "", "In labelled matches"],
+        ["#", "Attribute", *titles, "", "In labelled matches"],
         [
             [
                 place,
                 row["attribute"]
                 + ("" if row["right_column"] == row["attribute"] else f" = {row['right_column']}"),
-                f"{row['score']:.3f}",
-                block * round(BAR_WIDTH * row["score"] / top) if top > 0 else "",
+                *(_forecast(row) if "gain" in row else [f"{row['score']:.3f}"]),
+                _hindrance(row)
+                or (block * round(BAR_WIDTH * row["score"] / top) if top > 0 else ""),
                 "empty" if row["empty"] else f"{row['differing']} differ, {row['blank']} blank",
             ]
             for place, row in enumerate(rows, 1)
         ],
     )
+    if not any(row.get("worth", True) for row in rows):
+        click.echo("Nothing looks worth cleaning.")
+
+
+def _forecast(row: Json) -> list[str]:
+    gain, low, high = (f"{100 * row[key]:+.1f}" for key in ("gain", "low", "high"))
+    return [gain, f"{low} to {high}", f"{row['minutes']:.0f}", f"{row['score']:.2f}"]
+
+
+def _hindrance(row: Json) -> str:
+    if not row.get("worth", True):
+        return "not worth it"
+    return "" if row.get("fits", True) else "over budget"
 
 
 def evaluation(result: Json) -> None:

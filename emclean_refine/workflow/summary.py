@@ -13,16 +13,20 @@ UNRANKED = {"solutions": None}  # in the basis of a standing whose F1 alone is r
 
 
 def status(folder: Path) -> Json:
-    """The stored job. If a running bridge is about to finish a measurement, that is waited for."""
     with contextlib.closing(Store.existing(folder)) as store:
-        deadline = time.monotonic() + PATIENCE
-        while not (ledger := store.read()).current and time.monotonic() < deadline:
-            from emclean_refine.store import lock  # slow to import, and seldom needed
+        return summary(settled(store))
 
-            if not lock.taken(folder):
-                break
-            time.sleep(0.03)
-    return summary(ledger)
+
+def settled(store: Store) -> Ledger:
+    """The stored job. If a running bridge is about to finish a measurement, that is waited for."""
+    deadline = time.monotonic() + PATIENCE
+    while not (ledger := store.read()).current and time.monotonic() < deadline:
+        from emclean_refine.store import lock  # slow to import, and seldom needed
+
+        if not lock.taken(store.folder):
+            break
+        time.sleep(0.03)
+    return ledger
 
 
 def judged(ledger: Ledger) -> bool:

@@ -33,8 +33,15 @@
       line("left"), line("right"));
   }
 
+  const lasting = (row) => `${Math.max(1, Math.round(row.minutes))} min`;
+
+  const forecast = (row) => h("p", { id: "emclean-forecast" },
+    "Expect ", points(row.gain), " F1 ", h("span.note", `(${percent(row.low)} to ${percent(row.high)})`),
+    ` in about ${lasting(row)}`, row.fits ? "." : ", which is more than you have left: begin with the worst rows.");
+
   function recommendation(state, act, showRow) {
     const { focus, side } = state;
+    const row = state.ranking.find(({ key }) => key === focus.key);
     const start = () => focus.cleaning || act("start", { attribute: focus.key });
     const tool = (label, open) => button(label, () => {
       start();
@@ -42,6 +49,7 @@
     });
     return h(focus.cleaning ? "div.card.active" : "div.card",
       h("h3", focus.cleaning ? "Cleaning " : "Clean next: ", h("b", { id: "emclean-focus" }, focus.attribute)),
+      row && "gain" in row && !focus.cleaning && forecast(row),
       h("p", focus.reason),
       h("div.buttons",
         focus.cleaning
@@ -63,9 +71,9 @@
     );
   }
 
-  const outcome = ({ clock, solutions, f1, f1_start }) => h("div.card", { id: "emclean-outcome" },
-    h("h3", clock.over ? "Time is up" : "No attribute is left"),
-    h("p", solutions.length ? ["Cleaning paid for ", h("b", solutions.join(", then ")), ". "] : "No attribute became a solution. ",
+  const outcome = ({ clock, solutions, f1, f1_start, ranking, rounds }) => h("div.card", { id: "emclean-outcome" },
+    h("h3", clock.over ? "Time is up" : ranking.some((row) => !row.empty) ? "Nothing looks worth cleaning" : "No attribute is left"),
+    (clock.over || rounds.length > 0) && h("p", solutions.length ? ["Cleaning paid for ", h("b", solutions.join(", then ")), ". "] : "No attribute became a solution. ",
       f1 !== null && `F1 went from ${percent(f1_start)} to ${percent(f1)}.`),
     h("p.note", "Further changes are still recorded and measured."));
 
@@ -73,7 +81,7 @@
     if (state.focus && !state.clock.over) {
       return recommendation(state, act, showRow);
     }
-    return (state.clock.over || (state.current && state.rounds.length > 0)) && outcome(state);
+    return (state.clock.over || (state.current && state.rounds.length + state.ranking.length > 0)) && outcome(state);
   };
 
   Emclean.verdict = function ({ rounds, offers, reversible }, act) {
@@ -107,14 +115,20 @@
       : attribute);
     const ranked = new Set(ranking.map((row) => row.key));
     const closed = new Map(rounds.filter((round) => !ranked.has(round.key)).map((round) => [round.key, round]));
+    const forecasts = ranking.some((row) => "gain" in row);
+    const figures = (row) => (forecasts
+      ? [h("td.number", { title: `Likely ${percent(row.low)} to ${percent(row.high)}` }, "+" + percent(row.gain)), h("td.number", lasting(row))]
+      : h("td.number", row.score.toFixed(3)));
     return ranking.length + closed.size > 0 && [
       h("h3", "Ranking"),
+      forecasts && h("p.note", "By the F1 that each minute is expected to add."),
       h("table.ranking", h("tbody",
-        ranking.map((row) => h("tr", name(row),
-          h("td.bar", row.empty ? "empty" : h("span", { style: `width: ${(100 * Math.max(0, row.score)) / top}%` })),
-          h("td.number", row.score.toFixed(3)))),
+        ranking.map((row) => h(row.worth === false ? "tr.closed" : "tr", name(row),
+          h("td.bar", row.empty ? "empty" : row.worth === false ? "not worth it" : h("span", { style: `width: ${(100 * Math.max(0, row.score)) / top}%` })),
+          figures(row))),
         [...closed.values()].map((round) => h("tr.closed", name(round), h("td", round.verdict),
-          h("td.number", ["solution", "no gain"].includes(round.verdict) && points(round.gain)))))),
+          h("td.number", ["solution", "no gain"].includes(round.verdict) && points(round.gain)),
+          forecasts && h("td.number"))))),
     ];
   };
 })();

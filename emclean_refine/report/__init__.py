@@ -1,0 +1,1 @@
+"""Stored and simulated results as pages and figures."""
