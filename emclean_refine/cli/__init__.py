@@ -13,6 +13,8 @@ from emclean_refine.cli import (
     pipelines,
     recipes,
     repairs,
+    report,
+    simulation,
 )
 from emclean_refine.model.errors import EmcleanError
 
@@ -43,6 +45,7 @@ class Commands(click.Group):
         jobs.demo,
         jobs.bridge,
         jobs.status,
+        report.report,
         matching.match,
         labelling.label,
         labelling.export_labels,
@@ -51,6 +54,7 @@ class Commands(click.Group):
         recipes.replay,
         analysis.rank,
         analysis.evaluate,
+        simulation.simulate,
         repairs.suggest,
         pipelines.pipelines,
         installation.install,

@@ -133,7 +133,7 @@ class Step:
     number: int
     snapshot: int
     side: Side
-    kind: Literal["operation", "edit", "undo", "redo", "rollback", "reversal"]
+    kind: Literal["operation", "edit", "undo", "redo", "loss", "rollback", "reversal"]
     description: str
     entry: int | None = None  # in OpenRefine's history; only an operation or an edit has one
     parent: int | None = None  # the entry before it

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import takewhile
+from typing import Literal
 
 from emclean_refine.model.job import Json, Rollback, Side, Snapshot, Step, Version
 from emclean_refine.openrefine import operations
@@ -122,18 +123,22 @@ class Change:
             for entry in earlier.moves.get(self.side, {}).get("entries", [])
         }
         undone, fresh = before[shared:], list(range(shared, len(past)))
+        # Only a new entry erases others. Without one, OpenRefine has gone back to its last save.
+        held = {*self.sheet.history.done, *self.sheet.history.undone}
+        known = {*recorded, *ours, *(entry["id"] for entry in before)}
+        lost = ledger.latest.heads[self.side] not in {0, *held} and held <= known
         if rollback and self.side in rollback.moves:
             yield self._rollback(rollback)
             last = rollback.moves[self.side]["after"]
             entries = rollback.moves[self.side]["entries"]
             reached = self.line.index(last) if last in self.line and not entries else 0
-            undone = []
+            undone = undone if lost else []
             fresh = [at for at in fresh if past[at]["id"] not in entries and at >= reached]
         redone = [at for at in fresh if past[at]["id"] in recorded or past[at]["id"] in ours]
         if undone:
-            yield self._movement("Undo", undone, recorded)
+            yield self._movement("loss" if lost else "undo", undone, recorded)
         if redone:
-            yield self._movement("Redo", [past[at] for at in redone], recorded)
+            yield self._movement("redo", [past[at] for at in redone], recorded)
         yield from (self._new(at) for at in fresh if at not in redone)
 
     def _rollback(self, rollback: Rollback) -> Step:
@@ -148,12 +153,15 @@ class Change:
             targets=[step.number for step in steps],
         )
 
-    def _movement(self, verb: str, entries: list[Json], recorded: dict[int, int]) -> Step:
+    def _movement(
+        self, kind: Literal["undo", "redo", "loss"], entries: list[Json], recorded: dict[int, int]
+    ) -> Step:
+        verb = "Lost by OpenRefine" if kind == "loss" else kind.title()
         return Step(
             0,
             0,
             self.side,
-            "undo" if verb == "Undo" else "redo",
+            kind,
             _several(verb, [entry["description"] for entry in entries]),
             targets=[recorded[entry["id"]] for entry in entries if entry["id"] in recorded],
         )
