@@ -99,7 +99,7 @@ def main() -> None:
 
         def started() -> None:
             with launcher.scratch(heap) as own:
-                bare(own.url, table, exported, "export-rows")
+                bare(own.url, table, exported, "get-rows")
 
         def called() -> None:
             inputs = Inputs(str(table), url=url)
@@ -113,7 +113,7 @@ def main() -> None:
             "running: bare, get-rows": lambda: bare(url, table, exported, "get-rows"),
             "running: replay from Python": called,
             "running: replay command": lambda: run("--url", url),
-            "starting: bare, CSV export": started,
+            "starting: bare, get-rows": started,
             "starting: replay command": run,
         }
         ways = {way: work for way, work in ways.items() if (given.only or "") in way}
@@ -136,7 +136,7 @@ def main() -> None:
     medians = {way: np.median(times, axis=0) for way, times in seconds.items()}
     for way, own in medians.items():
         server, _, how = way.partition(": ")
-        ratios = own / medians.get(f"{server}: bare, CSV export", np.nan)
+        ratios = own / medians.get(f"{server}: bare, get-rows", np.nan)
         figures = [f"{took:.1f} | {ratio:.2f}" for took, ratio in zip(own, ratios, strict=True)]
         print(f"| {server} | {how} | {' | '.join(figures)} |")
 
