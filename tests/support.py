@@ -7,6 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import requests
+
 from emclean_refine.openrefine.client import ALL_ROWS
 from emclean_refine.workflow import loop, opening
 from emclean_refine.workflow.clock import Clock
@@ -27,6 +29,16 @@ def until(probe, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return result
+
+
+def panel_url(refine, project):
+    token = refine.get("get-csrf-token")["token"]
+    return f"{refine.url}/extension/emclean/call?project={project}&csrf_token={token}"
+
+
+def call(refine, project, action, **details):
+    """What the panel of that project gets for a click."""
+    return requests.post(panel_url(refine, project), json={"action": action, **details}).json()
 
 
 def where(column, *values):
@@ -62,12 +74,10 @@ class Project:
         self.do("row-reorder", mode="row-based", sorting={"criteria": criteria})
 
     def edit(self, row, column, value):
-        columns = self.client.get("get-models", self.id)["columnModel"]["columns"]
-        [cell] = [each["cellIndex"] for each in columns if each["name"] == column]
-        self.client.post("edit-one-cell", self.id, row=row, cell=cell, value=value, type="text")
+        self.client.edit(self.id, row, column, value)
 
     def star(self, row):
-        self.client.post("annotate-one-row", self.id, row=row, starred=True)
+        self.client.mark(self.id, row, "star")
 
     def starred(self):
         rows = self.client.post("get-rows", self.id, start=0, limit=1000)["rows"]
@@ -84,6 +94,10 @@ class Project:
 
     def cells(self):
         return self.client.read(self.id).columns
+
+    def by_id(self, column):
+        cells = self.cells()
+        return dict(zip(cells["id"], cells[column], strict=True))
 
 
 class Session:

@@ -31,8 +31,17 @@ IMPORT_OPTIONS = {
 TIMEOUT = (3, 600)  # seconds to connect, and to answer
 PAGE = 100_000
 READ_TRIES = 20
+LIST_TRIES = 5
 FORM_BYTES = 2**20  # that OpenRefine takes by default
-COPY_NAME = "emclean-refine scratch copy"
+COPY_NAME = "emclean-refine scratch copy of {}"
+
+
+class RefusedError(RefineError):
+    """OpenRefine answered a command with an error."""
+
+
+class DeletedError(RefineError):
+    """A project is no longer there."""
 
 
 @dataclass(frozen=True)
@@ -112,17 +121,33 @@ class Client:
         return found[0]
 
     def history(self, project: int) -> History:
-        answer = self.get("get-history", project)
+        answer = self._listing("get-history", project)
         return History(answer["past"], answer["future"])
+
+    def _listing(self, command: str, project: int) -> Json:
+        """OpenRefine fails to list a history that grows meanwhile, so it is asked again."""
+        for _ in range(LIST_TRIES - 1):
+            with contextlib.suppress(RefusedError):
+                return self.get(command, project)
+        return self.get(command, project)
+
+    def _operations(self, project: int) -> list[Json | None]:
+        return [e.get("operation") for e in self._listing("get-operations", project)["entries"]]
 
     def read(self, project: int) -> Sheet:
         """A project at one moment. A read that overlaps a change is made again."""
         for _ in range(READ_TRIES):
-            history = self.history(project)
-            entries = self.get("get-operations", project)["entries"]
-            rows, columns = self.select(project, ALL_ROWS)
+            history, failure = self.history(project), None
+            try:
+                rows, columns = self.select(project, ALL_ROWS)
+            except RefusedError as error:
+                failure = error
+            # Cells change before the history says so. This call alone waits for a change to end.
+            operations = self._operations(project)
             if self.history(project) == history:
-                return Sheet(history, [e.get("operation") for e in entries], columns, len(rows))
+                if failure:
+                    raise failure
+                return Sheet(history, operations, columns, len(rows))
         raise RefineError("The project keeps changing while it is being read.")
 
     def columns(self, project: int) -> dict[str, int]:
@@ -156,11 +181,17 @@ class Client:
     def copied(self, project: int) -> Iterator[int]:
         """A copy of a project with its history, deleted when the block ends."""
         archive = "copy.tar.gz", self._export(project)
-        copy = self._upload("import-project", COPY_NAME, archive, {})
+        copy = self._upload("import-project", COPY_NAME.format(project), archive, {})
         try:
             yield copy
         finally:
             self.delete(copy)
+
+    def discard_copies(self, project: int) -> None:
+        """Those that a killed run had no time to delete."""
+        for copy, name in self.projects().items():
+            if name == COPY_NAME.format(project):
+                self.delete(copy)
 
     def _upload(self, command: str, name: str, file: tuple[str, bytes], form: Json) -> int:
         self._renew_token()
@@ -202,18 +233,47 @@ class Client:
         past = self.history(project).past
         added = [at for at, entry in enumerate(past) if entry["id"] not in before]
         if len(added) > 1:  # the user changed something at the same moment
-            entries = self.get("get-operations", project)["entries"]
+            applied = self._operations(project)
             added = [
                 at
                 for at in added
                 if all(
-                    entries[at].get("operation", {}).get(key) == operation.get(key)
+                    (applied[at] or {}).get(key) == operation.get(key)
                     for key in ("op", "columnName", "expression")
                 )
             ]
         if not added:
             raise RefineError(f"OpenRefine skipped the operation {operation['op']}.")
         return past[added[0]]
+
+    def edit(self, project: int, row: int, column: str, cell: Cell) -> None:
+        """Set one cell, as a user does by hand."""
+        kinds = {bool: "boolean", int: "number", float: "number", dict: "date"}
+        at, kind = self.columns(project)[column], kinds.get(type(cell), "text")
+        self.post("edit-one-cell", project, row=row, cell=at, value=cell_text(cell), type=kind)
+
+    def mark(self, project: int, row: int, mark: str) -> None:
+        """Star, unstar, flag or unflag one row, as a user does by hand."""
+        field = "starred" if mark.endswith("star") else "flagged"
+        self.post("annotate-one-row", project, row=row, **{field: not mark.startswith("un")})
+
+    def undo(self, project: int, entries: list[int]) -> bool:
+        """Undo these entries if they are the last ones done. True if none of them is done now."""
+        history = self.history(project)
+        if entries and history.done[-len(entries) :] == entries:
+            known = {*history.done, *history.undone}
+            history = self.go_to(project, [0, *history.done][-len(entries) - 1])
+            # No call is conditional, so the user's newest change may have been undone with these.
+            if history.undone and history.undone[-1] not in known:
+                history = self.go_to(project, history.undone[-1])
+        return set(entries).isdisjoint(history.done)
+
+    def redo(self, project: int, entries: list[int]) -> bool:
+        """Redo these entries if they are the next to redo. True if all of them are done now."""
+        history = self.history(project)
+        if history.undone[: len(entries)] == entries:
+            history = self.go_to(project, entries[-1])
+        return set(entries).issubset(history.done)
 
     def go_to(self, project: int, entry: int) -> History:
         """Undo or redo until `entry` is the last one done; 0 undoes all."""
@@ -236,10 +296,7 @@ class Client:
     def post(self, command: str, project: int | None = None, **form: Any) -> Json:
         """A core command or, where `command` has a slash, any path."""
         path = command if "/" in command else f"command/core/{command}"
-        data = {
-            k: v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
-            for k, v in form.items()
-        }
+        data = {k: v if isinstance(v, str) else json.dumps(v) for k, v in form.items()}
 
         def send() -> requests.Response:
             params = {"project": project, "csrf_token": self._token}
@@ -286,11 +343,11 @@ class Client:
         if isinstance(answer, dict) and "error" not in (answer.get("code"), answer.get("status")):
             return answer
         if project is not None and project not in self.projects():
-            raise RefineError(f"OpenRefine at {self.url} has no project {project} any more.")
+            raise DeletedError(f"OpenRefine at {self.url} has no project {project} any more.")
         cause = (
             answer.get("message") if isinstance(answer, dict) else f"HTTP {response.status_code}"
         )
-        raise RefineError(f"OpenRefine refused {command}: {cause}")
+        raise RefusedError(f"OpenRefine refused {command}: {cause}")
 
 
 def _unwrapped(item: Json) -> Any:

@@ -4,18 +4,16 @@ Steps that are the last in a project's history are undone. Otherwise a new step 
 cells by record id: to undo and reapply later work would lose stars, flags and reconciliation.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from emclean_refine.model.errors import JobError, RefineError, UnreachableError
-from emclean_refine.model.job import Cell, Json, Rollback, Side, Step, Version, cell_text
+from emclean_refine.model.job import Cell, Json, Rollback, Side, Step, Version
 from emclean_refine.model.ledger import Ledger
-from emclean_refine.openrefine import operations
-from emclean_refine.openrefine.client import History
 from emclean_refine.store.versions import Versions
-from emclean_refine.workflow import identity
+from emclean_refine.workflow import addressing, identity
 from emclean_refine.workflow.job import Job
-from emclean_refine.workflow.tracking import follow
+from emclean_refine.workflow.tracking import Change, follow
 
 
 def roll_back(job: Job, numbers: Iterable[int]) -> None:
@@ -29,7 +27,7 @@ def roll_back(job: Job, numbers: Iterable[int]) -> None:
         step
         for side in ledger.setup.sources
         for own in [[step for step in steps if step.side == side]]
-        if own and not _last(own, [entry["id"] for entry in ledger.pasts[side]])
+        if own and not _last(ledger, side, _entries(own))
         for step in own
         if _span(ledger, job.versions, step, own) is None
     ]
@@ -65,9 +63,11 @@ def reverse(job: Job) -> None:
     reversal = Rollback(rollback.number + 1, rollback.steps, reverses=rollback.number)
     for side in rollback.moves:
         steps = [step for step in job.ledger.numbered(rollback.steps) if step.side == side]
-        history = job.client.history(job.project(side))
-        if _target(job.ledger, reversal, side, steps, history) is None and not all(
-            _span(job.ledger, job.versions, step, steps) for step in steps
+        undone = job.client.history(job.project(side)).undone
+        if not (
+            _to_undo(job.ledger, reversal, side, steps)
+            or undone[: len(steps)] == _entries(steps)
+            or all(_span(job.ledger, job.versions, step, steps) for step in steps)
         ):
             raise JobError("The rollback changed rows or columns, and later work rests on that.")
     _run(job, reversal)
@@ -80,16 +80,20 @@ def _run(job: Job, rollback: Rollback) -> None:
     finish(job)
 
 
+def unfinished(ledger: Ledger) -> Rollback | None:
+    return next((last for last in ledger.rollbacks[-1:] if not last.finished), None)
+
+
 def finish(job: Job) -> None:
-    """Carry out the last rollback, if it is stored but not finished."""
-    if not job.ledger.rollbacks or (rollback := job.ledger.rollbacks[-1]).finished:
+    """Carry out the last rollback, if it is unfinished. A crash may cut this anywhere."""
+    if (rollback := unfinished(job.ledger)) is None:
         return
-    failure = None
+    failure, snapshot = None, job.ledger.latest.number
     for side in job.ledger.setup.sources:
         steps = [step for step in job.ledger.numbered(rollback.steps) if step.side == side]
         if steps and side not in rollback.moves:
             try:
-                move = _move(job, rollback, side, steps)
+                move = _move(job, rollback, side, steps) | {"snapshot": snapshot}
             except UnreachableError:
                 raise
             except (RefineError, JobError) as error:
@@ -98,53 +102,73 @@ def finish(job: Job) -> None:
             rollback = replace(rollback, moves=rollback.moves | {side: move})
             with job.writing() as store:
                 store.put(rollback)
-    follow(job, rollback)
+    if all(move["snapshot"] == snapshot for move in rollback.moves.values()):
+        follow(job, rollback)  # otherwise it was recorded just before a crash
     with job.writing() as store:
         store.put(replace(rollback, finished=True))
     if failure:
-        raise JobError(f"The rollback stopped: {failure}") from failure
+        job.notice = f"The rollback stopped: {failure}"
+        raise JobError(job.notice) from failure
 
 
 def _move(job: Job, rollback: Rollback, side: Side, steps: list[Step]) -> Json:
-    client, project = job.client, job.project(side)
+    """What to do follows from the ledger, which stands still until the rollback is finished."""
+    client, project, ledger = job.client, job.project(side), job.ledger
     client.settle(project)
-    history = client.history(project)
-    target = _target(job.ledger, rollback, side, steps, history)
-    if target is not None:
-        moved = client.go_to(project, target)
-        line = [*moved.done, *moved.undone]
-        if line == [*history.done, *history.undone] and moved.head == target:
-            return {"before": job.ledger.latest.heads[side], "after": target, "entries": []}
-        # No call is conditional, so the user's newest change may have been undone with ours.
-        if moved.head == target and moved.undone:
-            history = client.go_to(project, moved.undone[-1])
-    entries = [client.apply(project, op)["id"] for op in _restoration(job, rollback, side, steps)]
-    return {
-        "before": history.head,
-        "after": entries[-1] if entries else history.head,
-        "entries": entries,
-    }
+    before = after = ledger.latest.heads[side]
+    own, made = _entries(steps), []
+    undoing = _to_undo(ledger, rollback, side, steps)
+    if undoing and client.undo(project, undoing):
+        after = [0, *_done(ledger, side)][-len(undoing) - 1]
+    elif rollback.reverses and before == steps[0].parent and client.redo(project, own):
+        after = own[-1]
+    elif made := _restore(job, rollback, side, steps):
+        after = made[-1]
+    return {"before": before, "after": after, "entries": made}
 
 
-def _last(steps: Sequence[Step], done: list[int]) -> bool:
-    return done[-len(steps) :] == [step.entry for step in steps]
+def _entries(steps: Iterable[Step]) -> list[int]:
+    return [step.entry for step in steps if step.entry]
 
 
-def _target(
-    ledger: Ledger, rollback: Rollback, side: Side, steps: Sequence[Step], history: History
-) -> int | None:
-    """The history entry to undo or redo to, where that would move these steps and nothing else."""
-    if rollback.reverses is None:
-        # The second case is a rollback that was interrupted just after its undo.
-        undone = history.undone[: len(steps)] == [step.entry for step in steps]
-        return steps[0].parent if _last(steps, history.done) or undone else None
-    move = ledger.rollbacks[rollback.reverses - 1].moves[side]
-    reachable = move["before"] in [0, *history.done, *history.undone]
-    return (
-        int(move["before"])
-        if reachable and history.head in (move["after"], move["before"])
-        else None
-    )
+def _done(ledger: Ledger, side: Side) -> list[int]:
+    return [entry["id"] for entry in ledger.pasts[side]]
+
+
+def _last(ledger: Ledger, side: Side, entries: list[int]) -> bool:
+    return bool(entries) and _done(ledger, side)[-len(entries) :] == entries
+
+
+def _to_undo(ledger: Ledger, rollback: Rollback, side: Side, steps: Sequence[Step]) -> list[int]:
+    """The history entries whose undoing would move these steps and nothing else, if any."""
+    entries = _entries(steps)
+    if rollback.reverses:
+        entries = ledger.rollbacks[rollback.reverses - 1].moves[side]["entries"]
+    return entries if _last(ledger, side, entries) else []
+
+
+def _restore(job: Job, rollback: Rollback, side: Side, steps: Sequence[Step]) -> list[int]:
+    """Set the steps' cells with new history entries: all that it takes, or none."""
+    client, project = job.client, job.project(side)
+    now, made = job.version(side), []
+    if client.history(project).head != job.ledger.latest.heads[side]:
+        # The user has worked since, or an interrupted run has done a part.
+        sheet, known = client.read(project), set(_done(job.ledger, side))
+        now = Change(job, side, sheet).version
+        made = [
+            entry
+            for entry, operation in zip(sheet.history.done, sheet.operations, strict=True)
+            if entry not in known and addressing.guarded(operation)
+        ]
+    try:
+        for operation in _restoration(job, rollback, side, steps, now):
+            made.append(client.apply(project, operation)["id"])
+    except UnreachableError:
+        raise
+    except RefineError:
+        client.undo(project, made)
+        raise
+    return made
 
 
 def surrounding(
@@ -201,30 +225,16 @@ def restored(
     return wanted
 
 
-def _restoration(job: Job, rollback: Rollback, side: Side, steps: Sequence[Step]) -> list[Json]:
-    now = job.version(side)
+def _restoration(
+    job: Job, rollback: Rollback, side: Side, steps: Sequence[Step], now: Version
+) -> Iterator[Json]:
     wanted = restored(job.ledger, job.versions, now, steps, forward=bool(rollback.reverses))
-    key, keys = _row_keys(now, job.ledger.setup.sources[side].id_column)
-    found: list[Json] = []
+    id_column = job.ledger.setup.sources[side].id_column
     # The id column goes last, since the other columns find their rows by it.
-    for origin in sorted(wanted, key=lambda o: o == job.ledger.setup.sources[side].id_column):
-        present = _cells(now, origin)
-        changes = {keys[r]: cell for r, cell in wanted[origin].items() if cell != present[r]}
-        found += operations.set_cells(now.named(origin) or origin, key, changes)
-    return found
+    for origin in sorted(wanted, key=lambda each: each == id_column):
+        column = now.named(origin) or origin
+        yield from addressing.unless_edited(now, id_column, column, wanted[origin])
 
 
 def _cells(version: Version, origin: str) -> dict[str, Cell]:
     return dict(zip(version.ids, version.columns[version.named(origin) or origin], strict=True))
-
-
-def _row_keys(version: Version, id_column: str | None) -> tuple[str, dict[str, str]]:
-    """A GREL expression that tells the rows apart, and its value for each record."""
-    if name := version.named(id_column):
-        cells = version.columns[name]
-        plain = all(cell and isinstance(cell, str) for cell in cells)
-        if plain and len(set(map(cell_text, cells))) == len(cells):
-            return operations.cell_value(name), dict(
-                zip(version.ids, map(cell_text, cells), strict=True)
-            )
-    return operations.POSITION, {record: str(row) for row, record in enumerate(version.ids)}

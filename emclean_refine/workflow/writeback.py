@@ -1,17 +1,17 @@
 """Writing links into a project, as ordinary history that can be undone and faceted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
 from emclean_refine.model.errors import JobError, RefineError, UnreachableError, listed
-from emclean_refine.model.job import Cell, Side, other
+from emclean_refine.model.job import Cell, Json, Side, other
 from emclean_refine.model.linking import WRITTEN
 from emclean_refine.openrefine import operations
 from emclean_refine.openrefine.client import ALL_ROWS
+from emclean_refine.workflow.addressing import row_keys
 from emclean_refine.workflow.job import Job
 from emclean_refine.workflow.links import Links, records
-from emclean_refine.workflow.rollback import _row_keys
 from emclean_refine.workflow.tracking import follow
 
 BETWEEN = " | "  # the values of several partners
@@ -76,26 +76,29 @@ def finish(job: Job) -> None:
     """Carry out a stored write-back, from its start: columns written earlier are replaced."""
     if (plan := job.ledger.writeback) is None:
         return
+    follow(job)
+    project, made = job.project(plan["side"]), []
     try:
-        _write(job, plan["side"], plan["cells"])
+        for operation in _operations(job, plan["side"], plan["cells"]):
+            made.append(job.client.apply(project, operation)["id"])
     except UnreachableError:
         raise
     except RefineError as error:
-        job.notice = f"The links could not all be written: {error}"
+        undone = job.client.undo(project, made)
+        job.notice = f"The links could not {'' if undone else 'all '}be written: {error}"
     follow(job)
     with job.writing() as store:
         store.set(writeback=None)
 
 
-def _write(job: Job, side: Side, cells: dict[str, dict[str, Cell]]) -> None:
-    follow(job)
-    version, project = job.version(side), job.project(side)
-    key, keys = _row_keys(version, job.ledger.setup.sources[side].id_column)
+def _operations(job: Job, side: Side, cells: dict[str, dict[str, Cell]]) -> Iterator[Json]:
+    version = job.version(side)
+    key, keys = row_keys(version, job.ledger.setup.sources[side].id_column)
     kept = [name for name in version.columns if not name.startswith(WRITTEN)]
     for name in version.columns.keys() - kept:
-        job.client.apply(project, {"op": "core/column-removal", "columnName": name})
+        yield {"op": "core/column-removal", "columnName": name}
     for place, (name, values) in enumerate(cells.items(), len(kept)):
-        addition = {
+        yield {
             "op": "core/column-addition",
             "engineConfig": ALL_ROWS,
             "baseColumnName": kept[0],
@@ -105,5 +108,4 @@ def _write(job: Job, side: Side, cells: dict[str, dict[str, Cell]]) -> None:
             "onError": "set-to-blank",
         }
         keyed = {keys[record]: cell for record, cell in values.items() if record in keys}
-        for operation in (addition, *operations.set_cells(WRITTEN + name, key, keyed)):
-            job.client.apply(project, operation)
+        yield from operations.set_cells(WRITTEN + name, key, keyed)

@@ -1,17 +1,15 @@
+import contextlib
+import itertools
+
 import pytest
 
-from emclean_refine.model.errors import JobError, UnreachableError
-from emclean_refine.workflow import rollback
+from emclean_refine.model.errors import JobError
+from emclean_refine.workflow import loop, rollback
 from tests.support import RUIN, where
 
 
 def states(session):
     return [step["state"] for step in session.poll()["steps"] if step["state"]]
-
-
-def by_id(project, column):
-    cells = project.cells()
-    return dict(zip(cells["id"], cells[column], strict=True))
 
 
 def test_the_last_steps_are_undone_and_the_rollback_can_be_reversed(session):
@@ -29,7 +27,7 @@ def test_the_last_steps_are_undone_and_the_rollback_can_be_reversed(session):
 
 def test_earlier_steps_are_restored_by_record_id_and_other_work_stays(session):
     right = session.right
-    years = by_id(right, "year")
+    years = right.by_id("year")
     assert None in years.values()
     right.transform("year", RUIN)
     session.poll()
@@ -40,7 +38,7 @@ def test_earlier_steps_are_restored_by_record_id_and_other_work_stays(session):
     session.poll()
     history, work = right.history().past, right.cells()
     rollback.roll_back(session.job, [1])
-    assert by_id(right, "year") == years | {work["id"][0]: "by hand"}
+    assert right.by_id("year") == years | {work["id"][0]: "by hand"}
     assert right.history().past[: len(history)] == history
     assert (right.starred(), right.cells()["author"]) == ([2], work["author"])
     assert states(session) == ["rolled back", *["kept"] * 4]
@@ -110,20 +108,51 @@ def test_an_edit_that_races_the_undo_is_kept(session, frames, monkeypatch):
     assert states(session) == ["rolled back", "kept"]
 
 
-def test_an_interrupted_rollback_is_finished_on_resuming(open_job, monkeypatch):
-    session = open_job()
-    session.left.transform("title", RUIN)
-    session.right.transform("title", RUIN)
-    session.poll()
-    go_to = session.job.client.go_to
+def cut_short(job, monkeypatch, moment):
+    """Fail just before the job's nth write to its store, or just after that change to a project."""
+    moments = itertools.count(1)
+    writing, post = job.writing, job.client.post
 
-    def dying(project, entry):
-        go_to(project, entry)
-        raise UnreachableError
+    def reached():
+        if next(moments) == moment:
+            raise KeyboardInterrupt
 
-    monkeypatch.setattr(session.job.client, "go_to", dying)
-    with pytest.raises(UnreachableError):
-        rollback.roll_back(session.job, [1, 2])
-    session.close()
-    resumed = open_job()
-    assert (states(resumed), resumed.first["f1"]) == (["rolled back"] * 2, session.first["f1"])
+    def posting(command, *more, **form):
+        answer = post(command, *more, **form)
+        if command in ("apply-operations", "undo-redo"):
+            reached()
+        return answer
+
+    monkeypatch.setattr(job, "writing", lambda: reached() or writing())
+    monkeypatch.setattr(job.client, "post", posting)
+
+
+@pytest.mark.parametrize("moment", range(2, 9))
+def test_a_rollback_and_its_reversal_are_finished_wherever_they_were_cut(
+    session, monkeypatch, moment
+):
+    job, left, right = session.job, session.left, session.right
+
+    def tables():
+        return left.cells()["title"], right.cells()["year"]
+
+    clean = tables()
+    left.transform("title", RUIN)
+    right.transform("year", RUIN)
+    right.star(0)
+    loop.tick(job)
+    ruined = tables()
+    for begin, expected in (
+        (lambda: rollback.roll_back(job, [1, 2]), clean),
+        (lambda: rollback.reverse(job), ruined),
+    ):
+        cut_short(job, monkeypatch, moment)
+        with contextlib.suppress(KeyboardInterrupt):
+            begin()
+        monkeypatch.undo()
+        left.star(moment)
+        loop.tick(job)
+        assert tables() == expected
+    kinds = [step.kind for step in job.ledger.steps]
+    assert sorted(kinds[3:]) == ["operation"] * 2 + ["reversal"] * 2 + ["rollback"] * 2
+    assert len(job.ledger.kept(job.ledger.steps)) == 5
