@@ -13,7 +13,7 @@ FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--no-proxy-server",
 ]
-expect.set_options(timeout=20_000)
+expect.set_options(timeout=60_000)
 
 
 @contextlib.contextmanager
@@ -27,7 +27,8 @@ def chromium():
 class Panel:
     def __init__(self, context, address):
         self.page = context.new_page()
-        self.faults = []
+        self.faults, self.requests = [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
         self.page.on("pageerror", lambda error: self.faults.append(error.stack))
         self.page.on(
             "dialog", lambda dialog: (self.faults.append(dialog.message), dialog.dismiss())

@@ -8,8 +8,10 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from emclean_refine import demo
+from emclean_refine.bridge.service import Bridge
 from emclean_refine.cli import main
 from emclean_refine.openrefine import launcher
+from tests.browser import Panel, chromium
 from tests.support import Process, Session
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -74,3 +76,32 @@ def open_job(refine, books, tmp_path):
 @pytest.fixture
 def session(open_job):
     return open_job()
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def open_panel(browser):
+    """Opens a project's page. Any script error or alert on it fails the test."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    panels = []
+
+    def opened(address):
+        panels.append(Panel(context, address))
+        return panels[-1]
+
+    yield opened
+    context.close()
+    assert [fault for panel in panels for fault in panel.faults] == []
+
+
+@pytest.fixture
+def bridge(session):
+    with Bridge(session.job.client.url, session.said.append) as served:
+        served.add(session.job)
+        assert served.announce()
+        yield served

@@ -9,7 +9,8 @@ from emclean_refine.bridge.links import LinksDesk
 from emclean_refine.bridge.repairs import Repairs
 from emclean_refine.model.errors import EmcleanError, UnreachableError
 from emclean_refine.model.job import Measurement
-from emclean_refine.workflow import loop, writeback
+from emclean_refine.openrefine.client import DeletedError
+from emclean_refine.workflow import loop, recovery
 from emclean_refine.workflow.job import Job
 from emclean_refine.workflow.measuring import Measurer
 from emclean_refine.workflow.opening import Say
@@ -48,13 +49,16 @@ class Runner:
             pass
 
     def _poll(self) -> None:
+        with contextlib.suppress(EmcleanError), self.job.lock:
+            for source in self.job.ledger.setup.sources.values():
+                self.job.client.discard_copies(source.project)
         last = False
         while not last:
             last = self._stopping.is_set()
             self._nudged.clear()
             try:
                 with self.job.lock:
-                    writeback.finish(self.job)
+                    recovery.finish(self.job)
                     loop.tick(self.job)
                 self._report("poll", None)
             except Exception as error:
@@ -80,9 +84,7 @@ class Runner:
 
     def _report(self, thread: str, error: Exception | None) -> None:
         """A fault is said once and tried again, since most pass: a restart, a full disk."""
-        message = None if error is None else str(error)
-        if isinstance(error, UnreachableError):
-            message = "OpenRefine does not answer. Waiting for it to come back."
+        message = None if error is None else self._explained(error)
         if message == self.faults.get(thread):
             return
         if message is None:
@@ -93,6 +95,16 @@ class Runner:
                 log.error("The bridge hit a fault", exc_info=error)
         self._say(message or "The job is running again.")
         self.job.announce()
+
+    def _explained(self, error: Exception) -> str:
+        if isinstance(error, UnreachableError):
+            own = " If it does not, press Ctrl-C and run the same command again."
+            waiting = "OpenRefine does not answer. Waiting for it to come back."
+            return waiting if self.job.ledger.setup.url else waiting + own
+        if isinstance(error, DeletedError):
+            folder = self.job.store.folder
+            return f"{error} The job cannot go on. Its labels and steps stay in {folder}."
+        return str(error)
 
     def _tell(self, measurement: Measurement) -> None:
         ledger = self.job.ledger

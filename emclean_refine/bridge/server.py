@@ -4,6 +4,7 @@ import contextlib
 import hmac
 import logging
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 
@@ -12,9 +13,9 @@ from waitress.server import create_server
 
 from emclean_refine.model.errors import EmcleanError
 from emclean_refine.model.job import Json
+from emclean_refine.openrefine.extension import MOST_BYTES
 from emclean_refine.openrefine.launcher import LOOPBACK, free_port
 
-MOST_BYTES = 100_000_000
 THREADS = 16  # each open panel keeps one waiting for news
 
 
@@ -43,7 +44,13 @@ def serving(app: flask.Flask, port: int = 0) -> Iterator[int]:
     listener = socket.create_server((LOOPBACK, port and free_port(port)))
     logging.getLogger("waitress").setLevel(logging.ERROR)
     server = create_server(
-        app, sockets=[listener], threads=THREADS, max_request_body_size=MOST_BYTES
+        app,
+        sockets=[listener],
+        threads=THREADS,
+        max_request_body_size=MOST_BYTES + 1,  # the least that it refuses
+        # Nothing passes through a temporary file, so labels can be downloaded from a full disk.
+        inbuf_overflow=sys.maxsize,
+        outbuf_overflow=sys.maxsize,
     )
 
     def run() -> None:

@@ -11,13 +11,14 @@ from typing import NoReturn
 from emclean_refine.bridge import actions, forms, pipelines, server
 from emclean_refine.bridge.runner import Runner
 from emclean_refine.bridge.view import view
-from emclean_refine.model.errors import EmcleanError, JobError, RefineError
+from emclean_refine.model.errors import EmcleanError, JobError
 from emclean_refine.model.job import Json, Side
 from emclean_refine.openrefine import extension
 from emclean_refine.openrefine.client import Client
 from emclean_refine.recipes import export
 from emclean_refine.store import lock
 from emclean_refine.store.database import Store
+from emclean_refine.workflow import recovery
 from emclean_refine.workflow.job import Job
 from emclean_refine.workflow.opening import SUFFIX, Say
 
@@ -29,7 +30,8 @@ class Bridge:
     """With a folder for `jobs` it serves every project of the server, and sets up new jobs."""
 
     def __init__(self, url: str, say: Say, jobs: Path | None = None, port: int = 0) -> None:
-        self._url, self._say, self._jobs = url, say, jobs
+        self._url, self._terminal, self._jobs = url, say, jobs
+        self._panel = extension.version()  # of the extension, as it last said
         self._client = Client(url)
         self._token = secrets.token_urlsafe(32)
         self._projects: dict[int, tuple[Runner, Side]] = {}
@@ -49,6 +51,10 @@ class Bridge:
     ) -> None:
         self._stack.close()
 
+    def _say(self, message: str) -> None:
+        with contextlib.suppress(OSError):  # a log on a full disk must not end the job
+            self._terminal(message)
+
     def add(self, job: Job) -> None:
         runner = Runner(job, self._say)
         self._stack.callback(runner.stop)
@@ -63,6 +69,7 @@ class Bridge:
                 store = self._stack.enter_context(contextlib.closing(Store.existing(folder)))
                 if all(s.project in projects for s in store.read().setup.sources.values()):
                     self._stack.enter_context(lock.held(folder))
+                    store.set(standing=None)  # another release or other rules may have made it
                     self.add(Job(store, Client(self._url)))
                     self._say(f"Resuming the job in {folder}.")
             except EmcleanError as error:
@@ -71,21 +78,36 @@ class Bridge:
     def announce(self) -> bool:
         """Tell the extension where to send the panels' calls. False if it is not loaded."""
         projects = [*map(str, self._projects), *([extension.ANY_PROJECT] if self._jobs else [])]
-        return extension.announce(self._client, self.port, self._token, projects)
+        found = extension.announce(self._client, self.port, self._token, projects)
+        if found is None:
+            return False
+        if found.version != self._panel and (problem := extension.mismatch(found.version)):
+            self._say(problem)
+        self._panel = found.version
+        if found.taken:
+            raise JobError(f"Another bridge serves these projects at {self._url}. Stop it first.")
+        return True
 
     def run(self) -> NoReturn:
         while True:
             time.sleep(ANNOUNCE_SECONDS)
-            with contextlib.suppress(RefineError):
+            with contextlib.suppress(EmcleanError):
                 self.announce()
 
     def answer(self, project: int, call: Json) -> Json:
+        if call["action"] == "ping":
+            return {}
+        # A page that was open during an upgrade still runs the old panel.
+        if problem := extension.mismatch(self._panel, call.get("version", self._panel)):
+            return {"mode": "mismatch", "notice": problem}
         if call["action"] in pipelines.ACTIONS:
             return pipelines.ACTIONS[call["action"]](Client(self._url), project, call)
         if project not in self._projects:
             return self._answer_without_job(project, call)
         runner, side = self._projects[project]
         job = runner.job
+        if call["action"] not in ("state", "nudge", "browse", "download"):
+            recovery.finish(job)
         if call["action"] == "state":
             with job.changed:
                 job.changed.wait_for(lambda: job.revision != call.get("revision"), NEWS_SECONDS)

@@ -32,6 +32,8 @@ def examine(url: str, workspace: Path) -> list[Check]:
     def installed() -> str:
         if not extension.folder(workspace).is_dir():
             raise RefineError(f"Only `bridge` and --url need it. {extension.MISSING}")
+        if not extension.up_to_date(workspace):
+            raise RefineError(f"It is of another version of emclean-refine. {extension.MISSING}")
         return str(extension.folder(workspace))
 
     def server() -> str:
@@ -41,8 +43,9 @@ def examine(url: str, workspace: Path) -> list[Check]:
             raise RefineError(f"Only `bridge` and refine: projects need it. {error}") from error
 
     def loaded() -> str:
-        if not extension.loaded(client):
-            raise RefineError(extension.MISSING)
+        found = extension.loaded(client)
+        if problem := extension.mismatch(found.version) if found else extension.MISSING:
+            raise RefineError(problem)
         return "`emclean-refine bridge` can serve it."
 
     checks = [_check("OpenRefine", lambda: str(launcher.find()))]

@@ -1,18 +1,55 @@
 """The panel's extension: putting it into a workspace, and telling it where a bridge listens."""
 
+import hashlib
 import os
 import shutil
 import sys
 from collections.abc import Iterable
-from importlib import resources
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 
+import refine_extension
 from emclean_refine.model.errors import RefineError, UnreachableError
 from emclean_refine.openrefine.client import Client
 
 NAME = "emclean"
 ANY_PROJECT = "any"
 MISSING = "Run `emclean-refine install`, then restart OpenRefine."
+MOST_BYTES = 100_000_000  # in one call from the panel
+SOURCE = Path(refine_extension.__file__).with_name("module")
+CONTROLLER = "MOD-INF/controller.js"
+
+
+@dataclass(frozen=True)
+class Loaded:
+    """What the extension in a running OpenRefine says to a bridge."""
+
+    version: str
+    taken: bool  # another bridge, which still answers, has one of the projects
+
+
+@cache
+def _files() -> dict[str, str]:
+    paths = sorted(path for path in SOURCE.rglob("*.*") if not path.name.startswith("."))
+    return {path.relative_to(SOURCE).as_posix(): path.read_text("utf-8") for path in paths}
+
+
+@cache
+def version() -> str:
+    """The release and a digest of the panel, which tells installs between two releases apart."""
+    digest = hashlib.sha256(repr(sorted(_files().items())).encode()).hexdigest()[:7]
+    return f"{metadata.version('emclean-refine')}+{digest}"
+
+
+def mismatch(*found: str) -> str | None:
+    """What to tell the user, if one of these versions of the panel is not ours."""
+    other = next((each for each in found if each != version()), None)
+    return other and (
+        f"The panel is version {other}, and emclean-refine is {version()}. "
+        "Run `emclean-refine install`, restart OpenRefine and reload its page."
+    )
 
 
 def default_workspace() -> Path:
@@ -30,9 +67,24 @@ def folder(workspace: Path) -> Path:
 
 def install(workspace: Path) -> Path:
     uninstall(workspace)
-    with resources.as_file(resources.files("refine_extension")) as source:
-        shutil.copytree(source / "module", folder(workspace) / "module")
+    for name, text in _files().items():
+        path = folder(workspace) / "module" / name
+        filled = text.replace("@VERSION@", version()).replace("@MOST_BYTES@", str(MOST_BYTES))
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(filled, "utf-8")
+        except OSError as error:
+            # Half an extension would break every project page.
+            shutil.rmtree(folder(workspace), ignore_errors=True)
+            raise RefineError(
+                f"Cannot put the panel into {workspace}: {error.strerror}."
+            ) from error
     return folder(workspace)
+
+
+def up_to_date(workspace: Path) -> bool:
+    controller = folder(workspace) / "module" / CONTROLLER
+    return controller.is_file() and f'"{version()}"' in controller.read_text("utf-8")
 
 
 def uninstall(workspace: Path) -> bool:
@@ -42,13 +94,13 @@ def uninstall(workspace: Path) -> bool:
     return installed
 
 
-def announce(client: Client, port: int, token: str, projects: Iterable[str]) -> bool:
-    """Have the extension send these projects' panels to a bridge. False if it is not loaded.
+def announce(client: Client, port: int, token: str, projects: Iterable[str]) -> Loaded | None:
+    """Have the extension send these projects' panels to a bridge. None if it is not loaded.
 
     OpenRefine keeps this in memory alone, so a bridge repeats it to outlast a restart.
     """
     try:
-        client.post(
+        answer = client.post(
             f"extension/{NAME}/announce",
             port=port,
             token=token,
@@ -57,9 +109,9 @@ def announce(client: Client, port: int, token: str, projects: Iterable[str]) -> 
     except UnreachableError:
         raise
     except RefineError:
-        return False
-    return True
+        return None
+    return Loaded(answer["version"], answer["taken"])
 
 
-def loaded(client: Client) -> bool:
+def loaded(client: Client) -> Loaded | None:
     return announce(client, 0, "", [])

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -20,10 +21,12 @@ from emclean_refine.openrefine.client import Client
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 120
 STOP_SECONDS = 120  # it saves its projects before it ends
+SAVE_MINUTES = 1
 WORKSPACE_MARK = "EMCLEAN_REFINE_WORKSPACE"
 SCRATCH = "emclean-refine-scratch-"
 LEAST_HEAP = 1400  # megabytes, as OpenRefine ships
 FORM_BYTES = 2**26  # a large mass edit is one form
+FOLDERS = "[Oo]pen[Rr]efine*"
 MAC_APP = "Contents/MacOS/JavaAppLauncher"
 HOW_TO_INSTALL = (
     "Install it (on Debian or Ubuntu: sudo apt-get install openrefine; elsewhere from "
@@ -48,13 +51,17 @@ def find() -> Path:
         places = [
             place
             for root in roots
-            for place in sorted(Path(root).expanduser().glob("[Oo]pen[Rr]efine*"), reverse=True)
+            for place in sorted(Path(root).expanduser().glob(FOLDERS), key=_release, reverse=True)
         ]
         missing = f"OpenRefine was not found. {HOW_TO_INSTALL}"
     for candidate in (place / name for place in places for name in names):
         if candidate.is_file():
             return candidate.absolute()
     raise RefineError(missing)
+
+
+def _release(folder: Path) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", folder.name)]
 
 
 def bundles_java(program: Path) -> bool:
@@ -141,7 +148,7 @@ def _started(program: Path, workspace: Path, port: int, heap: int | None) -> Ite
 def _command(
     program: Path, workspace: Path, port: int, heap: int | None
 ) -> tuple[list[str], dict[str, str]]:
-    minutes = 100_000 if heap else 1  # between saves
+    minutes = 100_000 if heap else SAVE_MINUTES
     if bundles_java(program):
         # These launchers take no options, but their Java reads this variable.
         properties = {"port": port, "data_dir": workspace, "headless": "true", "autosave": minutes}

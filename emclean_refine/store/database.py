@@ -56,9 +56,10 @@ class Store:
         self._lock = threading.RLock()
         with self._translated():
             self._db = sqlite3.connect(folder / FILE, isolation_level=None, check_same_thread=False)
-        if self.format > FORMAT:
+        if (found := self.format) > FORMAT:
+            self.close()
             raise JobError(
-                f"The job in {folder} has format {self.format}, and this emclean-refine reads up "
+                f"The job in {folder} has format {found}, and this emclean-refine reads up "
                 f"to {FORMAT}. Upgrade emclean-refine."
             )
 
@@ -91,7 +92,9 @@ class Store:
         try:
             yield
         except sqlite3.Error as error:
-            raise JobError(f"Cannot use the job in {self.folder}: {error}.") from error
+            name = getattr(error, "sqlite_errorname", "")
+            hint = " Is the disk full?" if name.startswith("SQLITE_IOERR") else ""
+            raise JobError(f"Cannot use the job in {self.folder}: {error}.{hint}") from error
 
     @contextlib.contextmanager
     def transaction(self) -> Iterator[None]:

@@ -1,5 +1,6 @@
 import json
 import signal
+import socket
 import subprocess
 import sys
 
@@ -60,7 +61,10 @@ def test_install_is_reversed_by_uninstall_and_doctor_knows(cli, tmp_path, refine
 
 def test_doctor_fails_without_any_openrefine(cli, tmp_path, monkeypatch):
     monkeypatch.setenv("OPENREFINE_HOME", str(tmp_path))
-    result = cli("doctor", "--workspace", tmp_path, "--url", "no address")
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        result = cli("doctor", "--workspace", tmp_path, "--url", url)
     assert result.exit_code == 1
     assert "OPENREFINE_HOME" in result.stdout
 

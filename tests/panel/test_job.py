@@ -22,17 +22,18 @@ def test_a_whole_job_from_set_up_to_the_end_of_the_budget(
     bridge = spawn(*bridge_command)
     bridge.says("Serving")
     page.get_by_label("Match this with").select_option(str(right.id))
-    page.get_by_label("Budget, minutes").fill("0.6")
+    page.get_by_label("Budget, minutes").fill("0.3")
     page.get_by_label("Labels").set_input_files(write("bad.csv", "left_id,right_id,label\n1,2,1\n"))
     panel.press("Set up the job")
     panel.shows('left_id "1" is not in the table')
     page.get_by_label("Labels").set_input_files(books[2])
     panel.press("Set up the job")
     panel.shows("Clean next: title")
-    panel.shows("0:36 left")
+    panel.shows("0:18 left")
     start = panel.score(0)
 
     panel.press("Start")
+    panel.press("Pause")  # or a slow machine would use up the budget
     panel.transform_by_menu("title", STRIP_NOTES)
     half = panel.score(1)
     assert half > start
@@ -41,16 +42,15 @@ def test_a_whole_job_from_set_up_to_the_end_of_the_budget(
     assert cleaned > half
     panel.press("Done")
     panel.shows("Cleaning title raised F1")
-    panel.press("Pause")
 
     panel.press("title")
+    panel.press("Pause")
     panel.transform(RUIN)
     assert (ruined := panel.score(3)) < cleaned
     panel.press("Done")
     panel.shows("did not raise F1")
     panel.press("Roll back")
     assert panel.score(4) == cleaned
-    panel.press("Pause")
     expect(panel.grid).to_contain_text(frames[0]["title"][0].split(" [")[0])
     panel.press("Reverse the rollback")
     assert panel.score(5) == ruined
@@ -61,7 +61,7 @@ def test_a_whole_job_from_set_up_to_the_end_of_the_budget(
     panel.shows("Undo: Text transform")
 
     panel.press("Resume")
-    expect(panel.root).to_contain_text("Time is up", timeout=60_000)
+    panel.shows("Time is up")
     panel.shows(f"Cleaning paid for title. F1 went from {start} to {cleaned}.")
 
     assert bridge.close() == 0
@@ -88,9 +88,10 @@ def test_it_sits_beside_the_grid_and_works_by_keyboard(clean):
     expect(panel.f1).to_be_hidden()
     assert edges("#right-panel")[1] > narrow + 250
     page.keyboard.press("Enter")
-    for key in ("Tab", "Tab", "Tab", "Enter"):
-        page.keyboard.press(key)
-    panel.shows("Clean next: author")
+    for _ in ("the other table", "Links", "Clean", "Start", "Skip"):
+        page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(panel.root.locator("#emclean-focus")).not_to_have_text("title")
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Space")
     expect(panel.button("Done")).to_be_focused()

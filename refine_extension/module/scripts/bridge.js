@@ -2,6 +2,7 @@
 (function () {
   "use strict";
 
+  const VERSION = "@VERSION@"; // filled in by `emclean-refine install`
   let token = null;
 
   async function post(call) {
@@ -10,11 +11,11 @@
     return fetch("extension/emclean/call?" + query, {
       method: "POST",
       headers: { "Content-Type": "application/json" },
-      body: JSON.stringify(call),
+      body: JSON.stringify({ ...call, version: VERSION }),
     });
   }
 
-  // Never rejects: where nothing answers, the state is "down".
+  // Never rejects: where the bridge or OpenRefine itself does not answer, the mode is "down".
   Emclean.call = async function (action, details) {
     try {
       let response = await post({ action, ...details });
@@ -24,7 +25,7 @@
       }
       return await response.json();
     } catch (error) {
-      return { mode: "down" };
+      return { mode: "down", refine: "down" };
     }
   };
 })();

@@ -61,14 +61,18 @@
     Refine.update({ engineChanged: true }, then);
   }
 
+  // The last history entry that the page knows of.
+  function head() {
+    const { past } = ui.historyPanel._data;
+    return past.length ? past[past.length - 1].id : 0;
+  }
+
   // Changes made over HTTP leave the page stale.
-  function catchUp(head) {
-    const shown = ui.historyPanel._data;
-    const busy = document.body.getAttribute("ajax_in_progress") === "true";
-    if (!shown || busy) {
+  function catchUp(latest) {
+    if (document.body.getAttribute("ajax_in_progress") === "true") {
       return false;
     }
-    if ((shown.past.length ? shown.past[shown.past.length - 1].id : 0) !== head) {
+    if (head() !== latest) {
       Refine.update({ everythingChanged: true });
     }
     return true;
@@ -85,12 +89,12 @@
   }
 
   function whenReady(then) {
-    if (window.ui && ui.dataTableView && ui.browsingEngine && ui.historyPanel && theProject.rowModel) {
+    if (window.ui && ui.dataTableView && ui.browsingEngine && ui.historyPanel && ui.historyPanel._data && theProject.rowModel) {
       then();
     } else {
       setTimeout(whenReady, 50, then);
     }
   }
 
-  Emclean.grid = { transform, cluster, facet, showRow, showAllRows, catchUp, makeRoom, whenReady };
+  Emclean.grid = { transform, cluster, facet, showRow, showAllRows, head, catchUp, makeRoom, whenReady };
 })();

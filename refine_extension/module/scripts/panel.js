@@ -43,14 +43,16 @@
 
   function render() {
     const job = state.mode === "job";
-    const measuring = job && (!state.judged || state.faults.length > 0);
+    // The bridge cannot follow the tables, or has not yet seen what the grid shows.
+    const behind = job && (state.faults.length > 0 || grid.head() !== state.head);
+    const measuring = job && (!state.judged || behind);
     draw("other", pick("tables", "side"), otherTable);
     draw("clock", pick("clock"), Emclean.clockButton);
-    draw("messages", [error && error.text, state.notice, state.faults], messages);
+    draw("messages", [error && error.text, state.notice, state.faults, state.lost, state.refine], messages);
     draw("setup", state.mode === "set-up" && { projects: state.projects }, Emclean.setUpForm);
     draw("tabs", job && { tab }, tabs);
     Object.entries(TABS).forEach(([name, own]) => own.forEach((slot) => { slots[slot].element.hidden = name !== tab; }));
-    renderLinks(job && state.links);
+    renderLinks(job && state.links && { ...state.links, current: state.links.current && !behind });
     draw("score", job && { measuring, ...pick("evaluation", "current", "problem", "f1_start", "hand_gain", "chosen") }, Emclean.score);
     draw("verdict", pick("rounds", "offers", "reversible"), Emclean.verdict);
     draw("advice", pick("focus", "ranking", "clock", "tables", "side", "evaluation", "solutions", "f1", "f1_start", "rounds", "current"), Emclean.advice);
@@ -100,12 +102,23 @@
       : "duplicates";
   }
 
-  function messages([refusal, notice, faults]) {
+  function down(refine) {
     const usual = location.port === "3333" ? "" : " --url " + location.origin;
+    const again = ["run the same ", h("code", "emclean-refine"), " command again."];
+    if (refine === "down") {
+      return ["OpenRefine does not answer: start it or, if it came with the job, ", again];
+    }
+    return ["The bridge is not running: ", hadJob
+      ? again
+      : ["start it with ", h("code", "emclean-refine bridge" + usual), ", or rerun your ", h("code", "clean"), " command."]];
+  }
+
+  function messages([refusal, notice, faults, lost, refine]) {
     return [
-      state.mode === "down" && h("p", { id: "emclean-down" }, "The bridge is not running: ", hadJob
-        ? ["run the same ", h("code", "emclean-refine"), " command again."]
-        : ["start it with ", h("code", "emclean-refine bridge" + usual), ", or rerun your ", h("code", "clean"), " command."]),
+      state.mode === "down" && h("p", { id: "emclean-down" }, down(refine)),
+      lost && lost.length > 0 && h("p.warning",
+        `OpenRefine stopped before it had saved, and has lost ${Emclean.count(lost.length, "step")}. `,
+        button("Bring back the lost work", () => act("bring-back"), { kind: "link" })),
       refusal && h("p.warning", { role: "alert" }, refusal, " ", error.remedy),
       [notice, ...(faults || [])].map((text) => text && h("p.warning", text)),
     ];
@@ -198,12 +211,20 @@
     window.name = "emclean-" + theProject.id; // links from the other table reuse this tab
     grid.makeRoom(root);
     render();
-    Refine.registerUpdateFunction(() => state.mode === "job" && call("nudge"));
+    Refine.registerUpdateFunction(() => {
+      if (state.mode === "job") {
+        call("nudge");
+        render();
+      }
+    });
     window.addEventListener("hashchange", showLinkedRow);
     showLinkedRow();
     setInterval(tick, 200);
     watch();
   }
 
-  $(() => grid.whenReady(mount));
+  // Another site could frame the page and steer the user's clicks. Only our own origin may.
+  if (window === window.top || window.frameElement) {
+    $(() => grid.whenReady(mount));
+  }
 })();
