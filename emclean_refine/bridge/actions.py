@@ -8,7 +8,7 @@ from emclean_refine.bridge import forms
 from emclean_refine.files.labels import PAIR
 from emclean_refine.model.errors import InputError, JobError
 from emclean_refine.model.job import Json
-from emclean_refine.workflow import attributes, loop, mirror, opening, rollback
+from emclean_refine.workflow import attributes, loop, mirror, opening, recovery, rollback
 from emclean_refine.workflow.job import Job
 
 EXTRA_MINUTES = 10
@@ -34,6 +34,7 @@ ACTIONS: Mapping[str, Callable[[Job, Json], None]] = {
     "settle": lambda job, call: loop.settle(job, roll_back=bool(call["roll_back"])),
     "roll-back": lambda job, call: rollback.roll_back(job, _steps(job, call["steps"])),
     "reverse": lambda job, call: rollback.reverse(job),
+    "bring-back": lambda job, call: recovery.bring_back(job),
     "mirror": lambda job, call: mirror.mirror(job, *_steps(job, [call["step"]])),
     "pause": lambda job, call: loop.pause(job, bool(call["paused"])),
     "extend": lambda job, call: loop.extend(job, EXTRA_MINUTES),

@@ -3,7 +3,7 @@
 from emclean_refine.bridge import forms
 from emclean_refine.bridge.runner import Runner
 from emclean_refine.model.job import Json, Side
-from emclean_refine.workflow import loop, mirror, rollback
+from emclean_refine.workflow import loop, mirror, recovery, rollback
 from emclean_refine.workflow.summary import summary
 
 LISTED_PAIRS = 20  # of those that a step fixed, and of those that it broke
@@ -35,6 +35,7 @@ def view(runner: Runner, side: Side, tab: str | None) -> Json:
         "head": ledger.latest.heads[side],
         "faults": list(runner.faults.values()),
         "notice": job.notice,
+        "lost": [step.number for step in recovery.lost(ledger)],
         "tab": tab,
         "links": runner.links.view() if tab == "links" else None,
         "pairing": forms.pairing(job, ledger) if tab == "links" else None,
