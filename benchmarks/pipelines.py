@@ -66,7 +66,7 @@ def matching(folder: Path) -> None:
         engines = {
             "builtin": Builtin(),
             "plain default": Builtin(Classifier()),
-            "auto": pairs.AutoPipeline(Knowledge(others)),
+            "auto": pairs.AutoPipeline(knowledge=Knowledge(others)),
         }
         truth, rows = labels["label"].to_numpy(bool), np.arange(len(labels))
         judged, rest = np.split(rows, [len(rows) // 3])

@@ -15,7 +15,7 @@ from emclean_refine.metalearn import pairs
 from emclean_refine.metalearn.knowledge import SHIPPED, Knowledge
 from emclean_refine.metalearn.spaces import PAPER, WIDE
 
-LABELS = (200, 1500)  # what suits a task depends on how many of its pairs are labelled
+LABELS = (200, 1000)  # what suits a task depends on how many of its pairs are labelled
 
 
 def classification(folder: Path) -> Iterator[Knowledge]:

@@ -55,6 +55,6 @@ class Chooser(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
 
 class AutoPipeline(Builtin):
-    def __init__(self, knowledge: Knowledge | None = None) -> None:
+    def __init__(self, *, knowledge: Knowledge | None = None) -> None:
         known = (knowledge or Knowledge.shipped(KNOWLEDGE)).about(WIDE, METRIC)
         super().__init__(Chooser(known), raw=True)

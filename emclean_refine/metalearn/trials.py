@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import sklearn
+from sklearn.pipeline import FeatureUnion
 
 from emclean_refine.metalearn.classifier import copies, decide, fit_each
 from emclean_refine.metalearn.examples import Examples
@@ -32,16 +33,34 @@ class Fold:
         self.train, self.test, self._seed = train, test, seed
         self._names: list[str] = []
         self._tables: list[tuple[Any, Any]] = [(train.features, test and test.features)]
+        self._parts: dict[tuple[str, ...], tuple[Any, Any]] = {}
 
     def transformed(self, steps: Sequence[str]) -> tuple[Floats, Floats]:
         for depth, name in enumerate(steps):
             if self._names[depth : depth + 1] != [name]:
                 del self._names[depth:], self._tables[depth + 1 :]
-                transformer, (train, test) = step(name).make(self._seed), self._tables[-1]
-                train = transformer.fit_transform(train, self.train.labels)
-                self._tables.append((train, None if test is None else transformer.transform(test)))
+                transformer = step(name).make(self._seed)
+                apply = self._unite if isinstance(transformer, FeatureUnion) else self._apply
+                self._tables.append(apply(transformer))
                 self._names.append(name)
         return self._tables[len(steps)]
+
+    def _apply(self, transformer: Any) -> tuple[Any, Any]:
+        train, test = self._tables[-1]
+        train = transformer.fit_transform(train, self.train.labels)
+        return train, None if test is None else transformer.transform(test)
+
+    def _unite(self, union: Any) -> tuple[Any, Any]:
+        """Expansions take most of a search's time and recur among its tries, so all are kept."""
+        parts = []
+        for name, transformer in union.transformer_list:
+            if (key := (*self._names, name)) not in self._parts:
+                weights = {name: union.transformer_weights.get(name)}
+                alone = FeatureUnion([(name, transformer)], transformer_weights=weights)
+                self._parts[key] = self._apply(alone)
+            parts.append(self._parts[key])
+        train, test = zip(*parts, strict=True)
+        return np.hstack(train), None if self.test is None else np.hstack(test)
 
     def predictions(self, pipelines: Sequence[Pipeline]) -> Iterator[Integers]:
         """For the test rows. In sorted order, pipelines share the most."""
