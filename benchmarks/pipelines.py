@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pipelines_tables as tables
-from pipelines_regret import by_distance, by_method
+from pipelines_regret import by_distance, by_method, on_new_tasks
 from pipelines_speed import speed, timed
 from sklearn.metrics import f1_score
 
@@ -86,6 +86,7 @@ def matching(folder: Path) -> None:
 if __name__ == "__main__":
     parts = {
         "methods": by_method,
+        "new": on_new_tasks,
         "distances": by_distance,
         "unseen": unseen,
         "speed": speed,

@@ -30,10 +30,12 @@ def sources(folder: Path) -> dict[str, dict[str, np.ndarray]]:
     }
 
 
-def left_out(known: Known, names: dict, distance: str = "l1") -> Iterator[tuple[int, Clues]]:
-    for at in np.flatnonzero(np.isin(known.names, list(names))):
-        others, search = known[known.names != known.names[at]], Search(distance=distance, seed=at)
-        yield at, Clues(search, PAPER, others, known.metafeatures[at], known.probes[at])
+def left_out(
+    known: Known, judged: Known, names: dict, distance: str = "l1"
+) -> Iterator[tuple[int, Clues]]:
+    for at in np.flatnonzero(np.isin(judged.names, list(names))):
+        others, search = known[known.names != judged.names[at]], Search(distance=distance, seed=at)
+        yield at, Clues(search, PAPER, others, judged.metafeatures[at], judged.probes[at])
 
 
 def regret(priorities, known: Known, at: int, alike: np.ndarray, tries=TRIES) -> np.ndarray:
@@ -44,24 +46,37 @@ def regret(priorities, known: Known, at: int, alike: np.ndarray, tries=TRIES) ->
 
 def by_method(folder: Path) -> None:
     """The known tables are all the others, real and generated, as they are for a user."""
-    knowledge = Knowledge.shipped()
-    known = knowledge.about(PAPER, "accuracy")
-    plain = knowledge.figures.xs("accuracy", level="metric")[PLAIN.name][known.names].to_numpy()
-    compared = {**METHODS, "model-based, cold": partial(methods.model_based, start=methods.random)}
+    shipped = Knowledge.shipped()
     for source, names in sources(folder).items():
-        regrets = {name: [] for name in ["plain default", *compared]}
-        for at, clues in left_out(known, names):
-            # The plain default is outside the space. It gets no credit for beating all of it.
-            short = (known.scores[at].max() - plain[at]) / max(np.ptp(known.scores[at]), 1e-12)
-            regrets["plain default"].append([np.clip(short, 0, 1)] * len(TRIES))
-            for name, method in compared.items():
-                regrets[name].append(regret(method(clues), known, at, names[known.names[at]]))
-        lead = np.subtract(regrets["nearest"], regrets[Search.method])
-        rows = {name: np.mean(each, axis=0) for name, each in regrets.items()}
-        rows[f"nearest - {Search.method}"] = lead.mean(axis=0)
-        rows["its standard error"] = lead.std(axis=0) / np.sqrt(len(lead))
-        print(f"\nMean regret by tries, on {len(names)} {source} tables")
-        print(pd.DataFrame(rows, TRIES).T.round(3).to_string())
+        compare(source, shipped, names)
+
+
+def on_new_tasks(folder: Path) -> None:
+    names, parts = {}, []
+    for name, examples in tables.retargeted(folder):
+        names[name] = twins(PAPER, examples)
+        parts.append(Knowledge.learn(name, examples, [PAPER], ["accuracy"]))
+    compare("retargeted", Knowledge.joined(parts), names)
+
+
+def compare(source: str, figures: Knowledge, names: dict) -> None:
+    """Each table of `figures` that `names` holds, with no knowledge of any table of its name."""
+    known, judged = (each.about(PAPER, "accuracy") for each in (Knowledge.shipped(), figures))
+    plain = figures.figures.xs("accuracy", level="metric")[PLAIN.name][judged.names].to_numpy()
+    compared = {**METHODS, "model-based, cold": partial(methods.model_based, start=methods.random)}
+    regrets = {name: [] for name in ["plain default", *compared]}
+    for at, clues in left_out(known, judged, names):
+        # The plain default is outside the space. It gets no credit for beating all of it.
+        short = (judged.scores[at].max() - plain[at]) / max(np.ptp(judged.scores[at]), 1e-12)
+        regrets["plain default"].append([np.clip(short, 0, 1)] * len(TRIES))
+        for name, method in compared.items():
+            regrets[name].append(regret(method(clues), judged, at, names[judged.names[at]]))
+    lead = np.subtract(regrets["nearest"], regrets[Search.method])
+    rows = {name: np.mean(each, axis=0) for name, each in regrets.items()}
+    rows[f"nearest - {Search.method}"] = lead.mean(axis=0)
+    rows["its standard error"] = lead.std(axis=0) / np.sqrt(len(lead))
+    print(f"\nMean regret by tries, on {len(names)} {source} tables")
+    print(pd.DataFrame(rows, TRIES).T.round(3).to_string())
 
 
 def by_distance(folder: Path) -> None:
@@ -73,7 +88,7 @@ def by_distance(folder: Path) -> None:
         scaled, curves = known.scaled, {}
         for distance in DISTANCES:
             each, offers = [], []
-            for at, clues in left_out(known, names, distance):
+            for at, clues in left_out(known, known, names, distance):
                 scores = clues.known.scores[clues.neighbours()]
                 offers.append(scaled[at, scores.argmax(axis=1)])
                 alike = names[known.names[at]]
@@ -85,12 +100,13 @@ def by_distance(folder: Path) -> None:
         curves["probes"] = np.mean(
             [
                 scaled[at, clues.known.scores[np.argsort(-clues.likeness())].argmax(axis=1)]
-                for at, clues in left_out(known, names)
+                for at, clues in left_out(known, known, names)
             ],
             axis=0,
         )
         draw(axes, f"{len(names)} {source} tables", curves, scaled.mean())
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
+    FIGURE.parent.mkdir(exist_ok=True)
     figure.savefig(FIGURE, dpi=100)
     print("\nMean regret of the nearest tables' pipelines, by distance and tries")
     print(pd.DataFrame(regrets).round(3).to_string())

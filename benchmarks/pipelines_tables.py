@@ -9,15 +9,26 @@ import pandas as pd
 from sklearn.datasets import make_classification
 
 from emclean_refine.files import reading
-from emclean_refine.metalearn.examples import Examples
+from emclean_refine.metalearn.examples import FEWEST_ROWS, Examples
 from emclean_refine.workflow.inputs import Inputs, Task
 
 TARGET = "target"
+MOST_CLASSES = 6
 
 
 def real(folder: Path) -> Iterator[tuple[str, Examples]]:
     for path in sorted(folder.glob("classification/*.csv")):
         yield path.stem, Examples.of(reading.read(path, reading.Reading()), TARGET)
+
+
+def retargeted(folder: Path) -> Iterator[tuple[str, Examples]]:
+    """New tasks, on which nothing was tuned: a real table's first column of a few categories."""
+    for name, examples in real(folder):
+        for column, cells in examples.categories.items():
+            sizes = cells[cells != ""].value_counts()
+            if 2 <= len(sizes) <= MOST_CLASSES and sizes.min() >= 2 * FEWEST_ROWS:
+                yield name, Examples.of(examples.table, column)
+                break
 
 
 def generated() -> Iterator[tuple[str, Examples]]:

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
-from emclean_refine.metalearn.solver import Solver
+from emclean_refine.metalearn.solver import ManyClasses, Solver, TwoClasses
 from emclean_refine.model.tables import Floats, Integers
 
 CLASS_SIZES: Mapping[str, Callable[[Integers], Any]] = {
@@ -18,7 +18,9 @@ CLASS_SIZES: Mapping[str, Callable[[Integers], Any]] = {
     "undersample": np.min,
     "resample": np.mean,
 }
-NEWTON_COLUMNS = 1000  # beyond this a Hessian costs more than it saves
+# Beyond these a Hessian costs more than it saves.
+NEWTON_COLUMNS = 1000  # for two classes
+NEWTON_CLASSES, NEWTON_COEFFICIENTS = 12, 500  # for more
 
 
 def copies(labels: Integers, balance: str | None, seed: int) -> Floats:
@@ -38,13 +40,19 @@ def copies(labels: Integers, balance: str | None, seed: int) -> Floats:
     return counts
 
 
+def _newton(rows: Floats, labels: Integers) -> Solver | None:
+    classes, columns = np.unique(labels), rows.shape[1]
+    if len(classes) == 2:
+        return TwoClasses(rows, labels == classes[1]) if columns <= NEWTON_COLUMNS else None
+    small = len(classes) <= NEWTON_CLASSES and len(classes) * columns <= NEWTON_COEFFICIENTS
+    return ManyClasses(rows, labels) if small else None
+
+
 def fit_each(
     rows: Floats, labels: Integers, weightings: Sequence[Floats]
 ) -> Iterator[tuple[Floats, Floats]]:
     """Coefficients and intercepts, as scikit-learn shapes them, under each weighting of rows."""
-    classes = np.unique(labels)
-    if len(classes) == 2 and rows.shape[1] <= NEWTON_COLUMNS:
-        solver = Solver(rows, labels == classes[1])
+    if solver := _newton(rows, labels):
         for weights in weightings:
             solver.fit(weights)
             yield solver.coefficients()

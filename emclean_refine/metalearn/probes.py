@@ -10,7 +10,7 @@ import numpy as np
 from emclean_refine.metalearn.classifier import copies, decide
 from emclean_refine.metalearn.examples import Examples
 from emclean_refine.metalearn.metrics import confusion
-from emclean_refine.metalearn.solver import Solver
+from emclean_refine.metalearn.solver import TwoClasses
 from emclean_refine.metalearn.spaces import Pipeline
 from emclean_refine.metalearn.trials import Fold, quietly
 from emclean_refine.model.tables import Floats
@@ -31,7 +31,7 @@ def probe(examples: Examples, probes: Iterable[Pipeline], seed: int) -> dict[Pip
             weights = copies(labels, pipeline.balance or None, seed)
             margins = []
             for label in classes[1:] if len(classes) == 2 else classes:
-                solver = Solver(rows, labels == label)
+                solver = TwoClasses(rows, labels == label)
                 solver.fit(weights)
                 margins.append(solver.left_out_margins(weights))
             predicted = classes[decide(np.column_stack(margins))]

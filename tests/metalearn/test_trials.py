@@ -4,9 +4,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_score
 
-from emclean_refine.metalearn.classifier import Classifier, copies
+from emclean_refine.metalearn.classifier import NEWTON_CLASSES, Classifier, copies
 from emclean_refine.metalearn.examples import Examples
-from emclean_refine.metalearn.solver import Solver
+from emclean_refine.metalearn.solver import TwoClasses
 from emclean_refine.metalearn.spaces import PAPER, PLAIN, WIDE, Pipeline
 from emclean_refine.metalearn.trials import Trials
 from tests.metalearn.tables import lopsided, rings
@@ -23,9 +23,11 @@ def test_the_papers_space_has_192_pipelines_and_the_wide_one_holds_them():
 
 
 @pytest.mark.parametrize("balance", [None, "oversample", "undersample", "resample"])
-@pytest.mark.parametrize("table", [lopsided(), rings(classes=3)], ids=["two", "three"])
-def test_the_classifier_is_scikit_learns_on_resampled_rows(table, balance):
-    rows, labels = table[["x", "y"]].to_numpy(), np.unique(table["ring"], return_inverse=True)[1]
+@pytest.mark.parametrize("classes", [2, 3, 6, NEWTON_CLASSES + 1])
+def test_the_classifier_is_scikit_learns_on_resampled_rows(classes, balance):
+    rows = rings()[["x", "y"]].to_numpy()
+    blurred = rows @ [1, 0.001] + np.random.default_rng(1).normal(size=len(rows))
+    labels = np.digitize(blurred, np.linspace(1, -2, classes - 1))
     drawn = np.repeat(np.arange(len(rows)), copies(labels, balance, 0).astype(int))
     assert balance is None or len(set(np.bincount(labels[drawn]))) == 1
     theirs = exact().fit(rows[drawn], labels[drawn]).predict_proba(rows)
@@ -36,7 +38,7 @@ def test_the_classifier_is_scikit_learns_on_resampled_rows(table, balance):
 def test_left_out_margins_are_close_to_refitting():
     table = lopsided(60)
     rows, labels = table[["x", "y"]].to_numpy() / [1, 1000], table["ring"].to_numpy(bool)
-    solver = Solver(rows, labels)
+    solver = TwoClasses(rows, labels)
     solver.fit(np.ones(60))
     refitted = [
         exact().fit(np.delete(rows, at, 0), np.delete(labels, at)).decision_function(rows[[at]])[0]
