@@ -319,9 +319,11 @@ class Client:
         self._token = self.get("get-csrf-token")["token"]
 
     def _send(self, method: str, path: str, **request: Any) -> requests.Response:
+        # The time to connect also bounds the sending of the whole body.
+        timeout = TIMEOUT[1] if "files" in request else TIMEOUT
         try:
             return self._session.request(
-                method, f"{self.url}/{path}", timeout=TIMEOUT, allow_redirects=False, **request
+                method, f"{self.url}/{path}", timeout=timeout, allow_redirects=False, **request
             )
         except ValueError as error:
             raise RefineError(
