@@ -1,7 +1,10 @@
 """A table as a classification task: typed columns, and a class for each row."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +21,7 @@ MOST_CLASSES = 100
 MOST_CATEGORIES = 40  # of one column; the rarest share the last place
 SEARCHED_ROWS = (500, 5000)
 SEARCHED_CELLS = 1_000_000
+EXAMPLE_DATE = datetime(2000, 12, 31)
 DISTINCT = 0.9  # the share of different values that marks a column of names or free text
 
 
@@ -55,6 +59,9 @@ class Examples:
                 f'No column is left to predict "{target}" from. Ids, free text and columns of '
                 "one value cannot serve."
             )
+        for name, values in [(target, classes), *features.select_dtypes(exclude="number").items()]:
+            if alike := _respelt(values):
+                notes.append(f'Kept apart in "{name}", though they look alike: {listed(alike, 4)}.')
         labels = pd.Index(classes).get_indexer(pd.Index(named[rows])).astype(np.int64)
         kinds = {name: kinds[name] for name in features.columns}
         return cls(table, target, carried, features, labels, classes, rows, kinds, notes)
@@ -123,6 +130,14 @@ def _classes(named: pd.Series, target: str) -> list[str]:
     return list(sizes.index)
 
 
+def _respelt(values: Iterable[str]) -> list[str]:
+    """Values that differ in case, accents' encoding or a last full stop. That may be meant."""
+    groups = defaultdict(list)
+    for value in filter(None, dict.fromkeys(values)):
+        groups[unicodedata.normalize("NFKC", value).casefold().rstrip(".")].append(value)
+    return [value for group in groups.values() if len(group) > 1 for value in group]
+
+
 def _usable(features: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     distinct = features.nunique(dropna=False)
     textual = features.columns.isin(features.select_dtypes(exclude="number").columns)
@@ -142,7 +157,13 @@ def _kinds(table: pd.DataFrame, notes: list[str]) -> dict[str, str]:
         if names := [name for name in kinds if kinds[name] == marks]:
             notes.append(f"Read as numbers with {marks}: {listed(names)}.")
     for name, (kind, unread) in found.items():
-        if unread:
-            held = kind if kind == columns.DATE else "numbers"
+        dates = kind.startswith(columns.DATE)
+        if dates and kind != columns.DATE:
+            example = EXAMPLE_DATE.strftime(kind.removeprefix(columns.DATE).strip())
+            notes.append(f'Read as dates, where {example} is the last day of 2000: "{name}".')
+        if unread and kind == columns.CATEGORY:
+            notes.append(f'Read as categories, for values such as {listed(unread, 3)}: "{name}".')
+        elif unread:
+            held = columns.DATE if dates else "numbers"
             notes.append(f'Read as blank among the {held} of "{name}": {listed(unread, 3)}.')
     return kinds

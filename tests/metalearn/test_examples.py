@@ -21,6 +21,11 @@ def read(**columns):
         (["$1,234.50", "(3)", "\u22124", "12%"], [1234.5, -3, -4, 12]),
         (["1.234,5", "0,125", "1 000"], [1234.5, 0.125, 1000]),
         (["1970-01-02", "1970-01-03T12:00:00Z"], [1, 2.5]),
+        (["2.5-", "\uff11\uff0e\uff15", "-"], [-2.5, 1.5, np.nan]),
+        (["02.01.1970", "13.01.1970"], [1, 12]),
+        (["01/02/1970", "01/13/1970"], [1, 12]),
+        (["1970/01/02", "1970/01/03"], [1, 2]),
+        (["2 May 1970", "2 January 1970"], [121, 1]),
         ([1.0, np.inf, 2.0], [1, np.nan, 2]),
     ],
 )
@@ -33,6 +38,20 @@ def test_an_ambiguous_comma_follows_the_other_columns_and_is_reported():
     assert (alone.features["x"][0], beside.features["x"][0]) == (1234, 1.234)
     assert "thousands" in alone.notes[0]
     assert "decimal comma" in beside.notes[0]
+
+
+def test_ambiguous_dates_have_the_day_first_and_are_reported():
+    examples = read(x=["02/01/1970", "03/01/1970"])
+    assert list(examples.features["x"][:2]) == [1, 2]
+    assert "31/12/2000" in examples.notes[0]
+
+
+def test_categories_that_may_be_mistakes_are_reported():
+    examples = read(town=["Z\u00fcrich", "Zu\u0308rich", "Bern", "bern."])
+    assert examples.features["town"].nunique() == 3
+    assert examples.notes == ['Kept apart in "town", though they look alike: "Bern", "bern.".']
+    assert '"<1", "<2"' in read(dose=[*map(str, range(12)), "<1", "<2"]).notes[0]
+    assert read(doors=["2", "3", "4", "5 or more"]).notes == []
 
 
 def test_what_is_left_out_is_said():
