@@ -100,6 +100,8 @@ def _reasons(clues: Clues) -> list[str]:
     told = ", ".join(f"{change} {100 * gains[change]:+.1f}" for change in notable)
     alike = listed(names[np.argsort(-clues.likeness())[:NAMED]])
     return [
-        f"Quick probes, in points: {told}." if told else "No quick probe made a difference.",
+        f"Points that one change made in a quick probe: {told}."
+        if told
+        else "No quick probe made a difference.",
         f"The tries come from what worked on known tables that probe alike, such as {alike}.",
     ]
