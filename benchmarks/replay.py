@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -80,16 +81,23 @@ def clocks() -> tuple[float, float]:
     return time.perf_counter(), sum(sum(each.cpu_times()[:4]) for each in family)
 
 
+def timed(work: Callable[[], None]) -> np.ndarray:
+    begun = clocks()
+    work()
+    return np.subtract(clocks(), begun)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--rows", type=int, default=100_000)
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument("--only", help="Time only the ways whose name holds this text.")
+    parser.add_argument("--alone", action="store_true", help="One replay, with its own OpenRefine.")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name, contextlib.ExitStack() as stack:
         folder = Path(name)
         table, recipe, exported = (folder / n for n in ("table.csv", "recipe.json", "bare.csv"))
+        replayed = folder / "left.csv"
         frame = pd.read_csv(given.data / "walmart-amazon/right.csv", dtype=str, na_filter=False)
         frame = frame.iloc[[at % len(frame) for at in range(given.rows)]]
         frame.assign(id=range(given.rows)).to_csv(table, index=False)
@@ -97,48 +105,38 @@ def main() -> None:
         recipe.write_text(json.dumps(OPERATIONS))
         command = [sys.executable, "-m", "emclean_refine", "replay", recipe, table, "--out", folder]
 
-        def started() -> None:
-            with launcher.scratch(heap) as own:
-                bare(own.url, table, exported, "get-rows")
+        def run(*options: str) -> None:
+            subprocess.run([*command, *options], check=True, stdout=subprocess.DEVNULL)
+
+        print(f"{given.rows:,} rows, {heap:,} MB of heap asked for\n")
+        if given.alone:
+            begun = time.perf_counter()
+            run()
+            seconds = time.perf_counter() - begun
+            print(f"{len(pd.read_csv(replayed, dtype=str)):,} rows written in {seconds:.0f} s")
+            return
 
         def called() -> None:
             inputs = Inputs(str(table), url=url)
             Replay(document.load(recipe), inputs, Choices(), io.StringIO().write).run(folder)
 
-        def run(*options: str) -> None:
-            subprocess.run([*command, *options], check=True, capture_output=True)
-
         ways = {
-            "running: bare, CSV export": lambda: bare(url, table, exported, "export-rows"),
-            "running: bare, get-rows": lambda: bare(url, table, exported, "get-rows"),
-            "running: replay from Python": called,
-            "running: replay command": lambda: run("--url", url),
-            "starting: bare, get-rows": started,
-            "starting: replay command": run,
+            "bare, read with get-rows": lambda: bare(url, table, exported, "get-rows"),
+            "bare, read as a CSV export": lambda: bare(url, table, exported, "export-rows"),
+            "replay from Python": called,
+            "replay command": lambda: run("--url", url),
         }
-        ways = {way: work for way, work in ways.items() if (given.only or "") in way}
-        if any(way.startswith("running") for way in ways):
-            url = stack.enter_context(launcher.scratch(heap)).url
-            bare(url, table, exported, "export-rows")  # Java is slow until it has warmed up
-        seconds: dict[str, list[np.ndarray]] = {way: [] for way in ways}
-        for _ in range(given.runs):
-            for way, work in ways.items():
-                begun = clocks()
-                work()
-                seconds[way].append(np.subtract(clocks(), begun))
-        paths = [path for path in (exported, folder / "left.csv") if path.exists()]
-        results = [pd.read_csv(path, dtype=str, na_filter=False) for path in paths]
-        if not all(len(each) == given.rows and each.equals(results[0]) for each in results):
+        url = stack.enter_context(launcher.scratch(heap)).url
+        bare(url, table, exported, "export-rows")  # Java is slow until it has warmed up
+        times = np.array([list(map(timed, ways.values())) for _ in range(given.runs)])
+        first, second = (pd.read_csv(p, dtype=str, na_filter=False) for p in (exported, replayed))
+        if len(first) != given.rows or not first.equals(second):
             sys.exit("The results differ.")
 
-    print(f"{given.rows:,} rows, {heap:,} MB of heap asked for, {given.runs} runs in turn\n")
-    print("| OpenRefine | Way | Wall s | Ratio | CPU s | Ratio |\n|---|---|---|---|---|---|")
-    medians = {way: np.median(times, axis=0) for way, times in seconds.items()}
-    for way, own in medians.items():
-        server, _, how = way.partition(": ")
-        ratios = own / medians.get(f"{server}: bare, get-rows", np.nan)
-        figures = [f"{took:.1f} | {ratio:.2f}" for took, ratio in zip(own, ratios, strict=True)]
-        print(f"| {server} | {how} | {' | '.join(figures)} |")
+    print("| Way | Wall s | Ratio | CPU s | Ratio |\n|---|---|---|---|---|")
+    medians = np.median(times, axis=0)
+    for way, (wall, cpu), ratios in zip(ways, medians, medians / medians[0], strict=True):
+        print(f"| {way} | {wall:.1f} | {ratios[0]:.2f} | {cpu:.1f} | {ratios[1]:.2f} |")
 
 
 if __name__ == "__main__":

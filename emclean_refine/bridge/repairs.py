@@ -2,40 +2,21 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from itertools import takewhile
-from typing import TypeVar
+from collections.abc import Hashable, Sequence
 
 from emclean_refine.bridge.background import Background
-from emclean_refine.model import plugins
 from emclean_refine.model.errors import EmcleanError, JobError
 from emclean_refine.model.job import Json, Side, cell_text
 from emclean_refine.model.ledger import Ledger
-from emclean_refine.model.tables import Engine
-from emclean_refine.proposals import summary
+from emclean_refine.proposals import apart, summary
+from emclean_refine.proposals.apart import Found, Request
 from emclean_refine.proposals.candidates import Edits
-from emclean_refine.proposals.findings import Finding
-from emclean_refine.proposals.search import Proposal, Search
 from emclean_refine.repairs.repair import Repair
 from emclean_refine.workflow import identity
 from emclean_refine.workflow.job import Job
 from emclean_refine.workflow.tracking import follow
 
-T = TypeVar("T")
-
 LATEST_EDITS = 20
-
-
-@dataclass
-class Found:
-    """Grows while the search goes on, so that the first proposals show early."""
-
-    key: Hashable
-    findings: list[Finding] = field(default_factory=list)
-    proposals: list[Proposal] = field(default_factory=list)
-    warning: str | None = None
 
 
 def _key(ledger: Ledger) -> Hashable:
@@ -50,21 +31,17 @@ def _name(repair: Repair) -> str:
 class Repairs:
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._found = Found(None)
+        self._found: tuple[Hashable, Found] = None, Found()
         self._search = Background(job, "The search for repairs", _key, self._work)
 
-    @cached_property
-    def _engine(self) -> Engine:
-        # Not the one that measures steps, whose cache the trials would empty.
-        engine: Engine = plugins.load("engine", self._job.ledger.options.engine)
-        return engine
-
     def _current(self) -> Found:
-        found = self._found
-        return found if found.key == _key(self._job.ledger) else Found(None)
+        key, found = self._found
+        return found if key == _key(self._job.ledger) else Found()
 
     def state(self, side: Side) -> Json:
-        result, found = self._search.get(), self._current()
+        ledger, found = self._job.ledger, self._current()
+        # No search begins before F1 is current, which new labels put off too.
+        result = self._search.get() if ledger.current or self._found[0] == _key(ledger) else None
         return {
             "searching": result is None,
             "problem": result if isinstance(result, str) else found.warning,
@@ -76,28 +53,17 @@ class Repairs:
             ],
         }
 
-    def _work(self, ledger: Ledger) -> Found:
-        job, tables = self._job, self._job.tables(ledger.latest)
-        # The user applies any one of them, so each is measured alone.
-        search = Search(
-            tables,
-            job.labels(),
-            self._engine,
-            ledger.options.seed,
-            edits=hand_edits(job, ledger),
-            stacked=False,
+    def _work(self, ledger: Ledger) -> bool:
+        """Shows each proposal as it comes. The user's next change ends the search at once."""
+        job, key, options = self._job, _key(ledger), ledger.options
+        edits = hand_edits(job, ledger)
+        request = Request(
+            job.tables(ledger.latest), job.labels(), options.engine, options.seed, edits
         )
-        found = Found(_key(ledger), search.findings(), warning=search.warning)
-        self._found = found
-        job.announce()
-
-        def while_current(parts: Sequence[T], doing: str) -> Iterator[T]:
-            return takewhile(lambda _: found.key == _key(job.ledger), parts)
-
-        for proposal in search.run(progress=while_current):
-            found.proposals.append(proposal)
+        for found in apart.run(request, lambda: key == _key(job.ledger)):
+            self._found = key, found
             job.announce()
-        return found
+        return True
 
     def apply(self, names: Sequence[str]) -> None:
         """Make the named proposals ordinary history in both projects, or in neither."""

@@ -82,7 +82,7 @@ ENTRIES = (
         "remarks",
         "Drop remarks in square brackets from {}",
         "without notes",
-        (Replace(f" *{SQUARE}"), Trim()),
+        (Replace(f"^{SQUARE} *| *{SQUARE}"),),
         _has(SQUARE),
         "remarks in square brackets",
     ),
@@ -90,7 +90,7 @@ ENTRIES = (
         "remarks",
         "Drop remarks in parentheses from {}",
         "without parentheses",
-        (Replace(f" *{ROUND}"), Trim()),
+        (Replace(f"^{ROUND} *| *{ROUND}"),),
         _has(ROUND),
         "remarks in parentheses",
     ),
@@ -179,6 +179,7 @@ def gathered(subjects: list[Subject]) -> Iterator[Candidate]:
         ("Gather the words of", "all words", chosen, (*PLAIN, Find(r"\S+", "sorted"))),
         ("Gather the numbers in", "all numbers", chosen, (Find(NUMBER, "sorted"),)),
         ("Gather the codes in", "all codes", coded, CODES),
+        ("Gather the long numbers in", "long numbers", coded, (Find(r"[1-9]\d{2,}", "sorted"),)),
     ):
         if len(parts) > 1:
             sources = {

@@ -9,11 +9,11 @@ from emclean_refine.evaluation import Evaluation
 from emclean_refine.model.job import Side
 from emclean_refine.model.tables import Flags, Pairs, Tables
 from emclean_refine.proposals.preview import Preview, preview
-from emclean_refine.proposals.screening import excerpt, likeness
+from emclean_refine.proposals.screening import SCREENED, excerpt, likeness
 from emclean_refine.proposals.subject import Candidate
 from emclean_refine.repairs.repair import Repair, apply, frames
 
-NOTICEABLE = 0.02  # a change of likeness
+NOTICEABLE = 0.05  # a change of likeness, weighed by its attribute
 MARKED = 2000  # rows that a facet names
 MATTERING, OTHER = "in wrong matches", "other rows"
 
@@ -67,12 +67,15 @@ def _misled(tables: Tables, repair: Repair, evaluation: Evaluation | None) -> Pa
     """The missed matches that the repair makes more alike, and the false ones that it parts."""
     if evaluation is None:
         return Pairs.of(np.zeros(0, np.int64))
-    wrong = evaluation.pairs[evaluation.pairs["wrong"]]
-    pairs = tables.locate(wrong)
+    judged = evaluation.pairs
+    judged = judged[judged["wrong"] | judged.index.isin(judged.nlargest(SCREENED, "score").index)]
+    pairs, truth = tables.locate(judged), judged["label"].to_numpy(bool)
     before = excerpt(tables, pairs)
-    after, within = apply(before, [repair]), before.locate(wrong)
+    after, within = apply(before, [repair]), before.locate(judged)
     repaired = after.attributes[-1] if repair.new else repair.attribute
-    change = likeness(*after.values(repaired, within)) - likeness(
-        *before.values(repair.attribute, within)
-    )
-    return pairs[np.where(wrong["label"], change, -change) > NOTICEABLE]
+    now = likeness(*after.values(repaired, within))
+    change = now - likeness(*before.values(repair.attribute, within))
+    # A fault misleads only as far as its attribute, once mended, tells matches from the rest.
+    telling = now[truth].mean() - now[~truth].mean() if 0 < truth.mean() < 1 else 1
+    misled = max(telling, 0) * np.where(truth, change, -change) > NOTICEABLE
+    return pairs[misled & judged["wrong"].to_numpy(bool)]

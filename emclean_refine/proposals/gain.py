@@ -50,9 +50,8 @@ class Gain:
     def change(self) -> float:
         return self.f1_after - self.f1_before
 
-    @property
-    def holds(self) -> bool:
-        return self.change > 0 and self.evidence > SURE
+    def holds(self, bar: float = SURE) -> bool:
+        return self.change > 0 and self.evidence > bar
 
     @property
     def harms(self) -> bool:

@@ -4,9 +4,10 @@ What is learnt from pairs must recur in several that share no record, so it is a
 and never one partner's value.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import product
+from itertools import islice, product
 
 from emclean_refine.model.errors import listed
 from emclean_refine.model.tables import Pairs
@@ -14,11 +15,14 @@ from emclean_refine.proposals.catalogue import PLAIN, SQUASHED
 from emclean_refine.proposals.subject import Candidate, Subject
 from emclean_refine.proposals.tidying import MOST, SPACING
 from emclean_refine.repairs import regex
-from emclean_refine.repairs.primitives import Chain, Replace, run
+from emclean_refine.repairs.primitives import Chain, Find, Replace, run
 
 SUPPORT = 3  # matched pairs
 NOISY = 0.8  # of the matches that have a noise word, those that have it on one side only
 FEW_WORDS = 4  # that differ in a pair from which abbreviations are learnt
+READ, LONGEST = 25_000, 30  # values in which alternatives are sought, and their words
+ALTERNATING = 0.05  # of the values with such a word, the least share that has a variant
+LETTERS = re.compile(r"(?<![\w-])[^\W\d_]{2,}(?![\w-])")
 
 
 def candidates(subject: Subject, matches: Pairs) -> Iterator[Candidate]:
@@ -43,6 +47,13 @@ def candidates(subject: Subject, matches: Pairs) -> Iterator[Candidate]:
         doing = f"Drop words such as {listed(noise[:3])} from {name}"
         for repair in subject.derived(doing, f"{name} without noise", chain):
             yield Candidate(repair, "noise")
+    if subject.words > FEW_WORDS and (telling := _alternatives(subject)):
+        chain = (*PLAIN, Find(regex.word(regex.any_of(telling)), "sorted"))
+        doing = (
+            f"Pick the words that tell variants apart, such as {listed(telling[:3])}, out of {name}"
+        )
+        for repair in subject.derived(doing, f"{name} variant", chain):
+            yield Candidate(repair, "variant")
 
 
 def mapping(found: dict[str, str], bounds: Callable[[str], str]) -> Chain:
@@ -93,7 +104,8 @@ def _synonyms(pairs: list[tuple[str, str]]) -> dict[str, str]:
     chances = Counter(value for pair in pairs for value in set(pair))
     # Each must mean the other, or the map would merge values that differ.
     mutual = Counter({pair: n for pair, n in seen.items() if n > chances[pair[1]] / 2})
-    return {old: new for old, new in _steady(mutual, chances).items() if any(map(str.isalpha, old))}
+    # A date or a number that recurs is no name: its map would only copy from partners.
+    return {old: new for old, new in _steady(mutual, chances).items() if not re.search(r"\d", old)}
 
 
 def _by_length(first: str, second: str) -> tuple[str, str]:
@@ -119,6 +131,21 @@ def _abbreviates(short: str, long: str) -> bool:
     letters: Iterable[str] = iter(long)
     fits = 1 < len(short) < len(long) and short[0] == long[0] and long.isalpha()
     return fits and all(letter in letters for letter in short)
+
+
+def _alternatives(subject: Subject) -> list[str]:
+    """Words that take each other's place in values that are otherwise the same, as colours do."""
+    values = {frozenset(LETTERS.findall(value.lower())) for value in islice(subject.counts, READ)}
+    values = {words for words in values if FEW_WORDS <= len(words) <= LONGEST}
+    places = defaultdict(list)
+    for words in values:
+        whole = sum(map(hash, words))
+        for word in words:
+            places[whole - hash(word)].append(word)
+    swapped = Counter(word for words in places.values() if len(words) > 1 for word in words)
+    held = Counter(word for words in values for word in words)
+    found = [w for w, n in swapped.items() if n >= max(2 * SUPPORT, ALTERNATING * held[w])]
+    return sorted(found, key=lambda word: (-swapped[word], word))[:MOST]
 
 
 def _noise(pairs: list[tuple[str, str]]) -> list[str]:

@@ -3,6 +3,8 @@
 It asks how far the repaired values would correct the engine's own scores, and so suits any engine.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from rapidfuzz import fuzz, process
@@ -20,6 +22,8 @@ LONGEST = 300  # characters of a value that are compared
 SURE = 0.01
 PENALTY = 1.0
 UNUSED = 0.3  # of what an attribute could tell the engine, the share that a new column may bring
+
+Change = tuple[list[Floats], list[Floats]]  # the features of what a repair writes, before and after
 
 
 def excerpt(tables: Tables, pairs: Pairs) -> Tables:
@@ -46,23 +50,42 @@ class Screen:
         self._pairs = self._tables.locate(judged.loc[self._judged])
         self._labels = judged.loc[self._judged, "label"].to_numpy(bool)
         self._features = ContentCache(_features, size=1024)
+        self._changes: dict[Repair, Change] = {}
         self.advance([], judged)
 
     def advance(self, repairs: list[Repair], judged: pd.DataFrame) -> None:
         """Go on from these repairs, with the engine's scores after them."""
         self._tables = apply(self._tables, repairs)
+        written = {rule.target for repair in repairs for _, rule in repair.rules}
+        self._changes = {
+            repair: change
+            for repair, change in self._changes.items()
+            if all(written.isdisjoint([rule.column, *rule.reads]) for _, rule in repair.rules)
+        }
         scores = np.clip(judged.loc[self._judged, "score"].to_numpy(float), SURE, 1 - SURE)
         self._known = np.column_stack([np.ones(len(scores)), logit(scores)])
 
     def promise(self, repair: Repair) -> float:
         """In log-likelihood: about 2 is what chance gives."""
-        repaired = apply(self._tables, [repair])
-        attributes = touched(repaired, repair)
-        old = self._of(self._tables, [repair.attribute] if repair.new else attributes)
-        new = self._of(repaired, attributes)
-        before = self._misfit(old)
-        gain = before - self._misfit(old + new) if not all(map(np.array_equal, old, new)) else 0.0
-        return gain + UNUSED * (self._misfit([]) - before) * bool(repair.new)
+        base = self._of(self._tables, [repair.attribute])
+        unused = self._misfit([]) - self._misfit(base) if repair.new else 0
+        return self.news(repair) + UNUSED * unused
+
+    def news(self, repair: Repair, beside: Sequence[Repair] = ()) -> float:
+        """What the repaired values tell beyond the present ones, and beyond those `beside`."""
+        (old, new), *others = map(self._change, [repair, *beside])
+        if all(map(np.array_equal, old, new)):
+            return 0.0
+        known = old + [block for before, after in others for block in before + after]
+        return self._misfit(known) - self._misfit(known + new)
+
+    def _change(self, repair: Repair) -> Change:
+        if repair not in self._changes:
+            repaired = apply(self._tables, [repair])
+            attributes = touched(repaired, repair)
+            old = self._of(self._tables, [repair.attribute] if repair.new else attributes)
+            self._changes[repair] = old, self._of(repaired, attributes)
+        return self._changes[repair]
 
     def _of(self, tables: Tables, attributes: list[Attribute]) -> list[Floats]:
         return [self._features(*tables.values(each, self._pairs)) for each in attributes]

@@ -1,25 +1,18 @@
 """Faults whose repair loses nothing, and so is made in place."""
 
-import contextlib
 import html
 import re
 from collections import Counter
 from collections.abc import Iterator
 
 from emclean_refine.model.errors import listed
+from emclean_refine.proposals import mojibake
 from emclean_refine.proposals.subject import Candidate, Subject
 from emclean_refine.repairs import regex
 from emclean_refine.repairs.primitives import Chain, Replace, Swap, Trim
 
 MOST = 40  # replacements in one expression
 ENTITY = re.compile(r"&(?:amp;)*(?:#\d{2,6}|#[xX][0-9a-fA-F]{2,5}|[A-Za-z][A-Za-z0-9]{1,8});")
-# UTF-8 that was read as Windows-1252 or Latin-1. Only the likely first bytes count, since a sound
-# text such as "ß“" is valid UTF-8 too.
-WINDOWS = {bytes([byte]).decode("cp1252", "ignore") or chr(byte): byte for byte in range(128, 160)}
-LATER = f"[\x80-\xbf{''.join(WINDOWS)}]"
-GARBLED = re.compile(
-    f"[\xc2-\xc5\xce-\xd1\xd7-\xd9]{LATER}|[\xe0-\xef]{LATER}{{2}}|\xf0{LATER}{{3}}"
-)
 ODD_SPACE = r"[\u00A0\u1680\u2000-\u200A\u202F\u205F]"
 # The joiners U+200C and U+200D are spelling in several scripts, and stay.
 NO_WIDTH = r"[\u00AD\u200B\u2060\uFEFF]"
@@ -36,7 +29,7 @@ LEAST_PLACEHOLDERS = 0.005  # of the rows: a lone "Unknown" may well be a title
 def candidates(subject: Subject) -> Iterator[Candidate]:
     """In the order to make them: a garbled character or an entity may hide an odd space."""
     text = "\n".join(subject.counts)
-    garbled = _swaps({old: (_decoded(old), n) for old, n in Counter(GARBLED.findall(text)).items()})
+    garbled = _swaps(mojibake.garbled(text))
     entities = _swaps({old: (_plain(old), n) for old, n in Counter(ENTITY.findall(text)).items()})
     shown = "\n".join([text, *(swap.new for swap in (*garbled, *entities))])
     invisible = sorted(set(regex.compiled(f"{NO_WIDTH}|{ODD_SPACE}").findall(shown)))
@@ -65,12 +58,6 @@ def _swaps(found: dict[str, tuple[str, int]]) -> tuple[Swap, ...]:
     """The most frequent, with the longer first: "&amp;lt;" before "&amp;"."""
     mended = [old for old in sorted(found, key=lambda o: -found[o][1]) if found[old][0] != old]
     return tuple(Swap(old, found[old][0]) for old in sorted(mended[:MOST], key=len, reverse=True))
-
-
-def _decoded(garbled: str) -> str:
-    with contextlib.suppress(UnicodeDecodeError):
-        return bytes(WINDOWS.get(character, ord(character)) for character in garbled).decode()
-    return garbled
 
 
 def _plain(entity: str) -> str:

@@ -1,8 +1,16 @@
+import multiprocessing
+import sys
+import time
+from dataclasses import replace
+
 import pytest
 
 from emclean_refine.bridge.repairs import Repairs
 from emclean_refine.model.errors import JobError, RefineError
-from tests.support import until
+from emclean_refine.workflow import loop
+from tests.support import RUIN, until
+
+SLOW = f'command:"{sys.executable}" -c "import time; time.sleep(600)"'
 
 
 def proposals(repairs):
@@ -38,3 +46,28 @@ def test_a_repair_that_fails_in_one_project_is_taken_back_in_the_other(session, 
         repairs.apply([first["id"]])
     assert session.left.history().done == []
     assert len(session.left.history().undone) == 1
+
+
+def test_a_change_ends_the_search_and_the_next_waits_for_f1(session):
+    job, repairs = session.job, Repairs(session.job)
+    with job.writing() as store:  # an engine that would take ten minutes
+        store.set(options=replace(job.ledger.options, engine=SLOW))
+    with job.writing() as store:
+        store.set(standing=job.ledger.standing | {"basis": job.ledger.basis})
+    assert repairs.state("left")["searching"]
+    until(multiprocessing.active_children)
+    session.left.transform("author", RUIN)
+    loop.tick(job)
+    until(lambda: not multiprocessing.active_children(), 10)
+    for _ in range(5):
+        assert repairs.state("left")["searching"]
+        time.sleep(0.1)
+        assert not multiprocessing.active_children()
+
+
+def test_a_finished_search_is_not_made_again(session, monkeypatch):
+    repairs = Repairs(session.job)
+    found = proposals(repairs)
+    monkeypatch.setattr("emclean_refine.proposals.apart.run", None)
+    session.poll()
+    assert (proposals(repairs), multiprocessing.active_children()) == (found, [])

@@ -25,10 +25,6 @@ def test_applying_a_proposal_raises_f1(clean, frames, books, write):
     repairs.get_by_text("Harmless tidying").click()
     odd = repairs.locator(".emclean-proposal", has_text="Replace invisible U+00A0")
     expect(odd).to_contain_text(f"OrletU+00A0Vale {MARKUP}")
-    page.screenshot(path="/tmp/rp_1.png")
-    repairs.scroll_into_view_if_needed()
-    page.locator("#emclean-repairs h3").first.evaluate("e=>e.scrollIntoView()")
-    page.screenshot(path="/tmp/rp_2.png")
 
     best = repairs.locator(".emclean-proposal").first
     expect(best).to_contain_text("that did not choose it")
@@ -37,7 +33,6 @@ def test_applying_a_proposal_raises_f1(clean, frames, books, write):
     assert panel.score(2) > start
     expect(page.locator("#view-panel .column-header-name", has_text=column)).to_be_visible()
     expect(repairs).not_to_contain_text(f'new column "{column}"')
-    page.screenshot(path="/tmp/rp_3.png")
 
     page.locator("#or-proj-undoRedo").click()
     # The facet that was on did not confine the repair.

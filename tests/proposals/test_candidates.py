@@ -29,6 +29,7 @@ def repaired(wanted, left, right=None, edits=None):
     ("pattern", "before", "after", "new_column"),
     [
         ("mojibake", ["CafÃ© Lâ€™Or", "Straß“", "SÃO"], ["Café L\u2019Or", "Straß“", "SÃO"], False),
+        ("mojibake", ["Caf√© BeyoncÌ© ‰ãÑ", "råäm ¬ √2"], ["Café Beyoncé ℗", "råäm ¬ √2"], False),
         ("HTML entities", ["A &amp;amp; B&#39;s", "R&D; &lt;"], ["A & B's", "R&D; <"], False),
         (
             "invisible characters",
@@ -49,7 +50,12 @@ def repaired(wanted, left, right=None, edits=None):
             ["Tern Eds"] * 4 + ["C", "C++"],
             False,
         ),
-        ("remarks in square brackets", ["Tide [Live] II"], ["Tide II"], True),
+        (
+            "remarks in square brackets",
+            ["Tide [Live] II", "[1] Ebb", " Fen"],
+            ["Tide II", "Ebb", " Fen"],
+            True,
+        ),
         ("remarks in parentheses", ["Tide (2nd ed.)"], ["Tide"], True),
         ("units and signs around numbers", ["$1,234.50", "3 lbs"], ["1234.50", "3"], True),
         ("phone formats", ["(212) 555-0100", "+1 212/555.0100"], ["2125550100"] * 2, True),
@@ -95,6 +101,12 @@ def test_abbreviations_value_maps_and_noise_are_learnt_from_matches():
     assert repaired("other names for one value", short, long) == (["New York"] * 3 + ["LA"], False)
     noisy = {"a": [f"NEW {street}" for street in streets]}
     assert repaired("noise", noisy, {"a": streets}) == ([s.lower() for s in streets], True)
+
+
+def test_words_that_tell_variants_apart_are_learnt_from_the_values():
+    kinds, colours = ["desk", "wall", "floor", "bed", "hall", "yard"], ["red", "blue"]
+    titles = [f"Tern {kind} lamp {kind}top, {colour}" for kind in kinds for colour in colours]
+    assert repaired("variant", {"a": titles}) == (colours * len(kinds), True)
 
 
 def test_a_few_hand_edits_become_a_rule():

@@ -48,6 +48,23 @@ def test_a_repair_that_helps_only_the_pairs_that_chose_it_is_not_proposed(task):
     assert any(tried)
 
 
+def test_gains_too_small_alone_are_proposed_together(task, monkeypatch):
+    monkeypatch.setattr("emclean_refine.proposals.search.USEFUL", 0)
+    tables, labels = task
+    truth = labels["label"].to_numpy(bool)
+
+    class Demanding:
+        def prepare(self, given, pairs, seed):
+            added = len(given.attributes) - len(tables.attributes)
+            # One new column makes it a little surer, and only two change a verdict.
+            scores = np.where(truth, 0.5 + 0.1 * bool(added), 0.5 * (added < 2))
+            return lambda train, known, asked: scores[asked]
+
+    gains = [p for p in Search(tables, labels, Demanding()).run() if p.verdict == "gain"]
+    assert len(gains) > 1
+    assert {(each.shared, each.gain.f1_after) for each in gains} == {(True, 1)}
+
+
 def test_a_gain_is_the_change_of_f1_with_an_interval_around_it():
     truth = np.arange(200) < 100
 
@@ -58,9 +75,9 @@ def test_a_gain_is_the_change_of_f1_with_an_interval_around_it():
     gain, luck = (Gain.between(judged(40), judged(missed), 0) for missed in (0, 39))
     assert (gain.f1_before, gain.f1_after, gain.fixed, gain.broken) == (0.75, 1, 40, 0)
     assert 0 < gain.interval[0] < gain.change < gain.interval[1]
-    assert gain.holds
+    assert gain.holds()
     assert luck.change > 0
-    assert not luck.holds
+    assert not luck.holds()
 
 
 def test_python_suggests_for_one_table(frames, tmp_path):

@@ -31,7 +31,7 @@
 
   function effect({ verdict, gain, interval, pairs, shared }) {
     if (gain === null) {
-      return h("p.note", "Tidying. Not measured.");
+      return h("p.note", "Tidying; not measured so far.");
     }
     return verdict === "gain"
       ? h("p", "F1 ", points(gain), h("span.note", " (95%: ", points(interval[0]), " to ", points(interval[1]),
@@ -39,17 +39,24 @@
       : h("p.note", "Tidying; no gain is claimed. F1 ", points(gain), shared && " with the other tidying", ".");
   }
 
-  function proposal(each, tables, act) {
-    const apply = button("Apply", () => act("repair", { repairs: [each.id] }), {
-      kind: each.verdict === "gain" ? "button.primary" : "button",
-      key: "apply " + each.id,
-      title: each.description,
-    });
-    return h("li.proposal", h("p", h("b", each.description)), effect(each), examples(each.preview),
-      h("div.buttons", apply, h("span.note", "Changes " + count(each.rows, "row"))),
-      fold("grel " + each.id, "GREL", each.grel.map(({ table, column, expression }) => [
-        h("div.where", `${tables[table].name}, ${column}`), h("code", expression)])));
-  }
+  const grel = ({ id, grel: rules }, tables) => fold("grel " + id, "GREL", rules.map(({ table, column, expression }) => [
+    h("div.where", `${tables[table].name}, ${column}`), h("code", expression)]));
+
+  const apply = (label, list, act) => button(label, () => act("repair", { repairs: list.map((each) => each.id) }), {
+    kind: list[0].verdict === "gain" ? "button.primary" : "button",
+    key: "apply " + list.map((each) => each.id),
+    title: list.map((each) => each.description).join("\n"),
+  });
+
+  const rows = (each) => h("span.note", "Changes " + count(each.rows, "row"));
+
+  const proposal = (each, tables, act) => h("li.proposal", h("p", h("b", each.description)), effect(each),
+    examples(each.preview), h("div.buttons", apply("Apply", [each], act), rows(each)), grel(each, tables));
+
+  // Their gain was measured together, and holds for none alone.
+  const team = (list, tables, act) => h("li.proposal", h("p", h("b", `${list.length} repairs together`)), effect(list[0]),
+    list.map((each) => fold("mate " + each.id, each.description, examples(each.preview), rows(each), grel(each, tables))),
+    h("div.buttons", apply("Apply", list, act)));
 
   function facet({ attribute, pattern, facets }) {
     Refine.showLeftPanel();
@@ -72,10 +79,10 @@
       at > 0 && ", ",
       table === side
         ? button(count(rows, "row") + " here", () => facet(each), { kind: "link", key: "facet " + key, title: "Facet the grid to them" })
-        : Emclean.projectLink(tables[table].project, {}, `${rows} in ${tables[table].name}`),
+        : Emclean.projectLink(tables[table].project, {}, `${count(rows, "row")} in ${tables[table].name}`),
     ]);
     return h("li.finding", h("p", h("b", each.attribute), ": ", each.pattern),
-      h("p.note", places, each.wrong > 0 && ["; behind ", h("b", count(each.wrong, "wrong pair"))]),
+      h("p.note", places, each.wrong > 0 && ["; may explain ", h("b", count(each.wrong, "wrong pair"))]),
       examples(each.examples.slice(0, 2)));
   }
 
@@ -87,14 +94,15 @@
     const found = (list) => h("ul", list.map((each) => finding(each, state)));
     return h("div", { id: "emclean-repairs", "data-searching": String(searching) },
       h("h3", "Proposed repairs"),
-      offered(gains.sort((a, b) => b.gain - a.gain)),
+      gains.some((each) => each.shared)
+        ? h("ul", team(gains, state.tables, act))
+        : offered(gains.sort((a, b) => b.gain - a.gain)),
       problem && h("p.note", problem),
       searching
         ? h("p.note", "Looking for repairs\u2026")
         : !problem && gains.length === 0 && h("p.note", "None shows a gain on pairs that did not choose it."),
       tidyings.length > 0 && fold("tidying", `Harmless tidying (${tidyings.length})`, offered(tidyings),
-        tidyings.length > 1 && h("div.buttons",
-          button("Apply all tidying", () => act("repair", { repairs: tidyings.map((each) => each.id) })))),
+        tidyings.length > 1 && h("div.buttons", apply("Apply all tidying", tidyings, act))),
       findings.length > 0 && [
         h("h3", "What is wrong"),
         found(findings.slice(0, LISTED)),
