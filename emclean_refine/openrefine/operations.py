@@ -15,17 +15,17 @@ IN_PLACE = re.compile(
     r"core/(text-transform|mass-edit|fill-down|blank-down|column-.*|recon.*|row-star|row-flag)"
 )
 # Operations that change no value, although they name a column.
-NO_VALUES = re.compile(r"core/(recon.*|column-move|column-rename)")
+NO_VALUES = re.compile(r"core/(recon.*|column-move.*|column-rename)")
 RESHAPING = re.compile(
     r"core/(column-(addition.*|removal|split)|row-(removal|addition|duplicate-removal|keep-matched)"
-    r"|multivalued.*|transpose.*|key-value-columnize|extend-reconciled-data|multi-column-removal)"
+    r"|multivalued.*|transpose.*|key-value-columnize|extend-reconciled-data|column-multi-removal)"
 )
 COLUMN_KEYS = ("columnName", "baseColumnName")
 # Every key, in an operation, a facet or a sorting, whose value names columns that must exist.
 READ_KEYS = (
     *COLUMN_KEYS,
     *("oldColumnName", "columnNames", "keyColumnName", "valueColumnName", "noteColumnName"),
-    *("startColumnName", "column", "cx", "cy"),
+    *("startColumnName", "column", "criteria", "cx", "cy"),
 )
 MADE_KEYS = ("newColumnName", "combinedColumnName")
 INDEX_KEYS = ("columnInsertIndex", "index")
@@ -33,7 +33,7 @@ EXPRESSION_KEYS = ("expression", "urlExpression", "ex", "ey")
 # Operations that use nothing but their project.
 CONTAINED = re.compile(
     r"core/(text-transform|mass-edit|fill-down|blank-down|denormalize|key-value-columnize"
-    r"|column-(addition|removal|rename|move|reorder|split)|multi-column-removal"
+    r"|column-(addition|(multi-)?removal|rename|move(-(left|right|first|last))?|reorder|split)"
     r"|row-(star|flag|removal|reorder|addition|duplicate-removal|keep-matched)"
     r"|multivalued-cell-(split|join)|transpose-(columns-into-rows|rows-into-columns)"
     r"|recon-(clear-similar-cells|discard-judgments|match-best-candidates|copy-across-columns))"
@@ -90,6 +90,12 @@ def renames(operation: Json | None) -> tuple[str, str] | None:
     if operation and operation["op"] == "core/column-split" and operation["removeOriginalColumn"]:
         return operation["columnName"], f"{operation['columnName']} 1"
     return None
+
+
+def index_keys(operation: Json) -> list[str]:
+    """The keys that hold a place among the columns. Added rows have an index of their own kind."""
+    found = [key for key in INDEX_KEYS if key in operation]
+    return [] if operation["op"] == "core/row-addition" else found
 
 
 def parts(operation: Json) -> list[Json]:

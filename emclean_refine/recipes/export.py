@@ -21,7 +21,13 @@ from emclean_refine.workflow import rollback, summary
 from emclean_refine.workflow.job import Job
 from emclean_refine.workflow.tracking import follow
 
-ARRANGING = ("core/column-rename", "core/column-move", "core/column-reorder", "core/column-removal")
+ARRANGING = (
+    "core/column-rename",
+    "core/column-move",
+    "core/column-reorder",
+    "core/column-removal",
+    "core/column-multi-removal",
+)
 
 
 def save(folder: Path, out: Path, side: Side | None) -> tuple[int, list[str]]:
@@ -180,7 +186,7 @@ class _Table:
             map(expressions.reads_any_column, operations.expressions_of(operation))
         ):
             return True
-        if operation["op"] in ARRANGING:
+        if operation["op"].startswith(ARRANGING):
             return False
         heads = (self._ledger.snapshots[step.snapshot + n].heads[self.side] for n in (-1, 0))
         origins = [self._versions.get(self.side, head).origins for head in heads]

@@ -27,11 +27,19 @@ class Layout:
                 self.columns.insert(at, operation["newColumnName"])
             case "column-removal":
                 self._remove(column)
-            case "multi-column-removal":
+            case "column-multi-removal":
                 self._remove_all(operation.get("columnNames") or [])
             case "column-move":
                 self._remove(column)
                 self.columns.insert(min(operation["index"], len(self.columns)), column)
+            case (
+                "column-move-left" | "column-move-right" | "column-move-first" | "column-move-last"
+            ):
+                at = self._remove(column)
+                to = {"left": max(at - 1, 0), "right": at + 1, "first": 0}
+                self.columns.insert(
+                    to.get(operation["op"].split("-")[-1], len(self.columns)), column
+                )
             case "column-reorder":
                 self.columns, self._patterns = list(operation["columnNames"]), []
             case "column-split" | "transpose-rows-into-columns":
@@ -57,9 +65,9 @@ class Layout:
         operation = dict(operation)
         if "columnNames" in operation:
             operation["columnNames"] = [c for c in operation["columnNames"] if c not in hidden]
-        moved = operation["columnName"] if "index" in operation else None
+        moved = operation.get("columnName") if "index" in operation else None
         others = [column for column in self.columns if column != moved]
-        for key in operation.keys() & operations.INDEX_KEYS:
+        for key in operations.index_keys(operation):
             operation[key] -= sum(column in hidden for column in others[: operation[key]])
         return operation
 

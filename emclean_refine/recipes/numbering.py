@@ -39,7 +39,7 @@ class Numbering:
         return self.name in operations.needs({key: operation.get(key) for key in keys})
 
     def _own(self, operation: Json) -> bool:
-        return operation["op"] in OWN and operation.get("columnName") == self.name
+        return operation["op"].startswith(OWN) and operation.get("columnName") == self.name
 
     def add(self, step: RecipeStep) -> bool:
         """False for a step that neither way keeps."""

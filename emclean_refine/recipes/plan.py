@@ -35,7 +35,7 @@ class Plan:
     def fitted(self, side: Side, operation: Json, columns: Sequence[str]) -> Json:
         """An operation for a table with these columns: perhaps more, or fewer, than it was for."""
         fitted = dict(operation)
-        for key in operations.INDEX_KEYS:
+        for key in operations.index_keys(fitted):
             if fitted.get(key):
                 fitted[key] = min(fitted[key], len(columns) - (key == "index"))
         if fitted["op"] == "core/column-reorder":  # which removes any column that it does not list
