@@ -54,7 +54,7 @@ def measure(folder, half):
     # Exact copies are one record to blocking, and are never lost.
     wanted = linker.roster.locate(matches)
     kept = np.isin(wanted.keys, found.keys) | ~wanted.present
-    return *figures, f"{kept.mean():.1%}", f"{len(found) / min(linker.profile.sizes):.1f}"
+    return *figures, f"{kept.mean():.1%}", f"{len(found) / min(linker.outline.sizes):.1f}"
 
 
 parser = arguments(__doc__)

@@ -1,5 +1,6 @@
 """The default engine. It reads the whole tables, for the rarity of words and for rival records."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,8 @@ from scipy.special import expit
 from emclean_refine import blocking
 from emclean_refine.engines.learning import Evidence, Lesson
 from emclean_refine.features.comparison import WHOLE, Comparer, Comparison, Matrix, Scale
-from emclean_refine.features.profile import Profile, Profiler
+from emclean_refine.features.profile import Index, Profiler
+from emclean_refine.model.progress import SILENT, Progress
 from emclean_refine.model.tables import Engine, Flags, Floats, Integers, Matcher, Pairs, Tables
 
 STEEPNESS = 10.0  # logits for each unit of similarity, before any label
@@ -22,25 +24,27 @@ class Builtin:
 
     def __init__(self, classifier: Any = None, *, raw: bool = False) -> None:
         self.classifier = classifier
-        self.profile = Profiler()
+        self.index: Callable[[Tables, Progress], Index] = Profiler()
         self._raw = raw
         self._compare = Comparer()
 
     def features(self, tables: Tables, pairs: Pairs) -> Matrix:
         """A row for each pair; NaN where a feature is unknown."""
-        return self._observe(self.profile(tables), pairs)[1]
+        return self._observe(tables, pairs)[1]
 
-    def _observe(self, profile: Profile, pairs: Pairs) -> tuple[Comparison, Matrix, Floats]:
-        comparison, similarity = self._compare(profile, pairs), profile.similarity(pairs)
-        leads = similarity - blocking.rivals(profile, pairs).of(pairs)
-        if profile.single:
+    def _observe(self, tables: Tables, pairs: Pairs) -> tuple[Comparison, Matrix, Floats]:
+        index = self.index(tables, SILENT)
+        comparison = Comparison.joined(pairs, index.each(self._compare, pairs, SILENT, ""))
+        similarity = comparison.similarity
+        leads = similarity - blocking.rivals(index, pairs).of(pairs)
+        if tables.single:
             leads = np.sort(leads, axis=0)
         features = np.column_stack([comparison.features, similarity, *leads, leads.min(axis=0)])
-        standing = similarity + leads.min(axis=0) / 2 - telling(profile)
+        standing = similarity + leads.min(axis=0) / 2 - telling(index)
         return comparison, features.astype(np.float32), STEEPNESS * standing
 
     def evidence(self, tables: Tables, pairs: Pairs) -> Evidence:
-        comparison, features, prior = self._observe(self.profile(tables), pairs)
+        comparison, features, prior = self._observe(tables, pairs)
         scale = Scale(features)
         groups = np.full(features.shape[1], WHOLE)
         groups[: len(comparison.groups)] = comparison.groups
@@ -63,9 +67,9 @@ def is_builtin(engine: Engine) -> bool:
     return isinstance(engine, Builtin) and engine.classifier is None
 
 
-def telling(profile: Profile) -> float:
+def telling(index: Index) -> float:
     """The similarity that begins to suggest a match. Short records get there by chance."""
-    return 0.42 + 0.6 / max(profile.length, 2.4)
+    return 0.42 + 0.6 / max(index.outline.length, 2.4)
 
 
 def _classified(classifier: Any, features: Matrix, seed: int) -> Matcher:

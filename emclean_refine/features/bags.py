@@ -1,87 +1,59 @@
-"""Records, or their values in some columns, as bags of tokens weighted by rarity."""
+"""Records, or their values in one column, as bags of tokens weighted by rarity."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
-from emclean_refine.features.columns import Column, Kind
-from emclean_refine.model.tables import Floats, Integers, Pairs
-
-SHORT = 12  # chunks; the tokens of a longer value weigh less, so that it cannot drown the others
+from emclean_refine.features.census import Vocabulary
+from emclean_refine.features.columns import Column
+from emclean_refine.model.tables import Floats, Integers
 
 
 class Bag:
     """One table's side: the tokens of one kind, from any number of its columns."""
 
     def __init__(
-        self, columns: Sequence[Column], kind: Kind, weights: Sequence[float] = ()
+        self, columns: Sequence[Column], vocabulary: Vocabulary, weights: Sequence[float] = (1,)
     ) -> None:
-        self._columns = columns
-        self._kind = kind
-        self._weights = weights or [1.0] * len(columns)
-        self.size = len(columns[0].codes)
-
-    @cached_property
-    def _tokens(self) -> sparse.csr_array:
-        matrices = [column.tokens(self._kind) for column in self._columns]
-        return sparse.vstack(matrices, "csr") if len(matrices) > 1 else matrices[0]
-
-    @cached_property
-    def counts(self) -> Floats:
-        """How often each token occurs."""
-        total = np.zeros(self._columns[0].width(self._kind), np.float32)
-        for column in self._columns:
-            tokens, counts = column.counts_of(self._kind)
-            total[tokens] += counts
-        return total  # type: ignore[return-value]
+        self.columns, self.vocabulary, self.weights = columns, vocabulary, weights
+        tokens = [column.chunks.tokens[vocabulary.kind] for column in columns]
+        self.places = [vocabulary.places(own.hashes) for own in tokens]
+        self._matrices = [own.matrix for own in tokens]
 
     def rows(self, rows: Integers) -> sparse.csr_array:
-        parts = []
-        for column, weight in zip(self._columns, self._weights, strict=True):
-            part = column.chunks[column.codes[rows]]
-            lengths = np.diff(part.indptr)
-            shares = (weight * SHORT / np.maximum(lengths, SHORT)).astype(np.float32)
-            part.data = np.repeat(shares, lengths)
-            parts.append(part)
-        chunks = sparse.hstack(parts, "csr") if len(parts) > 1 else parts[0]
-        # This is `chunks @ tokens`, without the product's work space for every slot of the hash.
-        found = self._tokens[chunks.indices]
-        weights = np.repeat(chunks.data, np.diff(found.indptr))
-        cells = weights, found.indices, found.indptr[chunks.indptr]
-        matrix = sparse.csr_array(cells, (len(rows), found.shape[1]))
-        matrix.sum_duplicates()
-        np.minimum(matrix.data, 1, out=matrix.data)
-        return matrix
+        return self.values([column.codes[rows] for column in self.columns])
+
+    def values(self, codes: Sequence[Integers]) -> sparse.csr_array:
+        """A vector for each row of values, which `codes` gives column by column."""
+        pieces, tokens = [], []
+        for column, own, weight, matrix, places in zip(
+            self.columns, codes, self.weights, self._matrices, self.places, strict=True
+        ):
+            # Only the chunks that occur here, so that few rows cost little in a large table.
+            part = column.pieces[own]
+            used, numbers = distinct(part.indices, part.shape[1])
+            found = matrix[used]
+            shape = len(own), len(used)
+            pieces.append(sparse.csr_array((part.data * weight, numbers, part.indptr), shape))
+            shape = len(used), len(self.vocabulary.hashes)
+            tokens.append(
+                sparse.csr_array((found.data, places[found.indices], found.indptr), shape)
+            )
+        if len(pieces) > 1:
+            pieces, tokens = [sparse.hstack(pieces, "csr")], [sparse.vstack(tokens, "csr")]
+        vectors = pieces[0] @ tokens[0]
+        vectors.data = np.minimum(vectors.data, 1) * self.vocabulary.rarity[vectors.indices]
+        return vectors
 
 
-class Space:
-    """Both tables' bags, and the rarity of tokens across them."""
-
-    def __init__(self, left: Bag, right: Bag) -> None:
-        self.left, self.right = left, right
-
-    def vectors(self, bag: Bag, rows: Integers) -> sparse.csr_array:
-        """Rarity runs from near 0 for a token in every record to 1 for a token in a single one."""
-        matrix, size = bag.rows(rows), np.float32(self.left.size + self.right.size)
-        counts = self.left.counts[matrix.indices] + self.right.counts[matrix.indices]
-        matrix.data *= np.log1p(size / counts) / np.log1p(size)
-        return matrix
-
-    def paired(self, pairs: Pairs) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """The left and the right vector of each pair."""
-
-        def side(bag: Bag, rows: Integers) -> sparse.csr_array:
-            distinct, places = np.unique(rows, return_inverse=True)
-            return self.vectors(bag, distinct)[places]
-
-        return side(self.left, pairs.left), side(self.right, pairs.right)
-
-    def cosine(self, pairs: Pairs) -> Floats:
-        left, right = self.paired(pairs)
-        products = left.multiply(right)
-        return ratio(row_sums(products, products.data), np.sqrt(squares(left) * squares(right)))
+def distinct(numbers: Integers, limit: int) -> tuple[Integers, Integers]:
+    """`np.unique` with its inverse, for numbers under a limit, without the sort."""
+    seen = np.zeros(limit, bool)
+    seen[numbers] = True
+    used, places = np.flatnonzero(seen), np.empty(limit, np.int32)
+    places[used] = np.arange(len(used))
+    return used, places[numbers]  # type: ignore[return-value]
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:
@@ -104,14 +76,19 @@ def row_maxima(matrix: sparse.csr_array, values: Floats) -> Floats:
 
 
 def _by_row(reduce: np.ufunc, matrix: sparse.csr_array, values: Floats) -> Floats:
-    filled = np.diff(matrix.indptr) > 0
+    filled = matrix.indptr[1:] > matrix.indptr[:-1]
     result = np.zeros(matrix.shape[0])
     result[filled] = reduce.reduceat(values[: matrix.nnz], matrix.indptr[:-1][filled])
     return result
 
 
-def present(matrix: sparse.csr_array) -> sparse.csr_array:
-    """1 wherever the matrix has an entry."""
-    return sparse.csr_array(
-        (np.ones_like(matrix.data), matrix.indices, matrix.indptr), matrix.shape
-    )
+def entry_rows(matrix: sparse.csr_array) -> Integers:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+def refilled(matrix: sparse.csr_array, values: Floats) -> sparse.csr_array:
+    """The matrix with `values` in the places of its entries, and none where they are 0."""
+    cells = values.astype(np.float32), matrix.indices.copy(), matrix.indptr.copy()
+    result = sparse.csr_array(cells, matrix.shape)
+    result.eliminate_zeros()
+    return result

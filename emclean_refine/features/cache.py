@@ -27,6 +27,9 @@ class Recent(Generic[T]):
         self._results: OrderedDict[Hashable, T] = OrderedDict()
         self._lock = threading.Lock()
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Recent, ()  # another process starts with nothing
+
     def get(self, key: Hashable, compute: Callable[[], T], keep: int) -> T:
         found = self._results.get(key)
         result = compute() if found is None else found
@@ -36,6 +39,22 @@ class Recent(Generic[T]):
             while len(self._results) > keep:
                 self._results.popitem(last=False)
         return result
+
+
+class SameCells(Generic[T]):
+    """A function of the column at some place, remembered for its two latest contents."""
+
+    def __init__(self, compute: Callable[[Texts], T]) -> None:
+        self._compute = compute
+        self._known: dict[Hashable, list[tuple[list[str], T]]] = {}
+
+    def get(self, place: Hashable, cells: Texts) -> T:
+        # Lists of the very same strings compare far faster than they could be hashed.
+        texts, known = cells.tolist(), self._known.get(place, [])
+        found = next((each for each in known if each[0] == texts), None)
+        found = found or (texts, self._compute(cells))
+        self._known[place] = [found, *(each for each in known if each is not found)][:2]
+        return found[1]
 
 
 class ContentCache(Generic[T]):

@@ -1,13 +1,16 @@
 """Model numbers and other codes, looked for anywhere in the other record, however punctuated."""
 
-from collections.abc import Collection
-
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from rapidfuzz import fuzz, process
 
+from emclean_refine.features.bags import distinct, entry_rows
+from emclean_refine.features.census import Census
+from emclean_refine.features.chunks import TEXT, as_objects
 from emclean_refine.features.columns import Column
 from emclean_refine.features.profile import Profile
-from emclean_refine.model.tables import Floats, Integers, Pairs, Texts
+from emclean_refine.model.tables import Floats, Integers, Pairs
 
 CONVINCING = 8  # characters; a shorter code may be there by chance
 MOST = 8  # codes of one record
@@ -17,49 +20,51 @@ NEARLY = 70
 
 def code_features(profile: Profile, pairs: Pairs) -> list[tuple[Floats, Floats]]:
     """For each side's codes: the share that is found, the longest found, and the nearest miss."""
-    left, right = (
-        _Codes(profile.left.values(), pairs.left),
-        _Codes(profile.right.values(), pairs.right),
-    )
+    left = _Codes(profile.left, profile.survey.sides[0], pairs.left)
+    right = _Codes(profile.right, profile.survey.sides[1], pairs.right)
     return list(zip(left.found_in(right), right.found_in(left), strict=True))
 
 
 class _Codes:
-    def __init__(self, columns: Collection[Column], rows: Integers) -> None:
-        distinct, self._places = np.unique(rows, return_inverse=True)
+    def __init__(self, named: dict[str, Column], whole: dict[str, Census], rows: Integers) -> None:
         # The shorter columns first: a code in a long description is more often of another thing.
-        columns = sorted(columns, key=lambda column: column.chunk_counts.sum())
-        values = zip(*(column.squashed[column.codes[distinct]] for column in columns), strict=True)
-        self._texts: Texts = np.array(list(map("|".join, values)), object)
+        columns = [named[name] for name in sorted(named, key=lambda name: whole[name].chunks)]
+        rows, self._places = distinct(rows, len(columns[0].codes))
+        values = [column.squashed.take(column.codes[rows]) for column in columns]
+        texts = pc.binary_join_element_wise(*values, pa.scalar("|", TEXT))
+        self._texts = as_objects(texts)
+        self._beginnings = as_objects(pc.utf8_slice_codeunits(texts, 0, NEARLY_WITHIN))
         owners, codes = [], []
         for column in columns:
-            chunks = column.chunks[column.codes[distinct]]
-            chosen = column.is_code[chunks.indices]
-            owners.append(np.repeat(np.arange(len(distinct)), np.diff(chunks.indptr))[chosen])
-            codes.append(column.squashed_chunks[chunks.indices[chosen]])
+            pieces = column.pieces[column.codes[rows]]
+            chosen = column.chunks.is_code[pieces.indices]
+            owners.append(entry_rows(pieces)[chosen])
+            codes.append(column.chunks.squashed.take(pieces.indices[chosen]))
         owner = np.concatenate(owners)
         order = np.argsort(owner, kind="stable")
-        self._codes: Texts = np.concatenate(codes)[order]
-        self._starts = np.searchsorted(owner[order], np.arange(len(distinct) + 1))
+        ordered = pa.concat_arrays(codes).take(order)
+        self._codes = as_objects(ordered)
+        self._weights = np.minimum(pc.utf8_length(ordered).to_numpy() / CONVINCING, 1)
+        self._starts = np.searchsorted(owner[order], np.arange(len(rows) + 1))
 
     def found_in(self, other: "_Codes") -> list[Floats]:
         counts = np.minimum(np.diff(self._starts), MOST)[self._places]
         pair = np.repeat(np.arange(len(counts)), counts)
         within = np.arange(len(pair)) - (np.cumsum(counts) - counts)[pair]
-        codes = self._codes[self._starts[self._places[pair]] + within]
-        texts = other._texts[other._places[pair]]
-        found = np.fromiter(map(str.__contains__, texts, codes), bool, len(pair))
-        weight = np.minimum(np.fromiter(map(len, codes), int, len(pair)) / CONVINCING, 1)
+        at, record = self._starts[self._places[pair]] + within, other._places[pair]
+        codes, weight = self._codes[at], self._weights[at]
+        found = np.fromiter(map(str.__contains__, other._texts[record], codes), bool, len(pair))
         near = found.astype(float)
         tried = np.flatnonzero(~found & (weight > 0.5))
         near[tried] = 0.01 * process.cpdist(
             codes[tried],
-            [text[:NEARLY_WITHIN] for text in texts[tried]],
+            other._beginnings[record[tried]],
             scorer=fuzz.partial_ratio,
             score_cutoff=NEARLY,
         )
-        longest, nearest = np.full((2, len(counts)), np.nan)
-        np.fmax.at(longest, pair, found * weight)
-        np.fmax.at(nearest, pair, near * weight)
+        longest, nearest = np.zeros((2, len(counts))) + np.where(counts > 0, 0, np.nan)
+        starts = (np.cumsum(counts) - counts)[counts > 0]
+        longest[counts > 0] = np.maximum.reduceat(found * weight, starts)
+        nearest[counts > 0] = np.maximum.reduceat(near * weight, starts)
         share = np.bincount(pair, found, len(counts)) / np.where(counts > 0, counts, np.nan)
         return [share, longest, nearest]

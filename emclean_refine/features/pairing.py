@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from emclean_refine.features.bags import Bag
-from emclean_refine.features.columns import Column, hash_width
+from emclean_refine.features.census import Census, Vocabulary
+from emclean_refine.features.columns import Column
 from emclean_refine.features.tokens import fold
 from emclean_refine.files.records import Records
 from emclean_refine.model.errors import InputError, listed
@@ -76,13 +76,19 @@ def _plain(name: str) -> str:
 def _likeness(left: pd.DataFrame, right: pd.DataFrame) -> Floats:
     """How alike the words of each left and each right column are, with a bonus for like names."""
 
-    def words(cells: "pd.Series[str]") -> sparse.csr_array:
+    def census(cells: "pd.Series[str]") -> Census:
         # Sorted first, so that the sample does not depend on the order of the rows.
-        sample = np.sort(cells.to_numpy(object))[:: len(cells) // SAMPLED_ROWS + 1]
-        counts = Bag([Column(sample, hash_width(SAMPLED_ROWS), None)], "words").counts
-        return sparse.csr_array(np.sqrt(counts / max(counts.sum(), 1))[None])
+        return Column(np.sort(cells.to_numpy(object))[:: len(cells) // SAMPLED_ROWS + 1]).census
 
-    first, second = (sparse.vstack([words(t[name]) for name in t.columns]) for t in (left, right))
+    def shares(column: Census) -> sparse.csr_array:
+        words = column.tokens["words"]
+        roots = np.sqrt(words.counts / max(words.counts.sum(), 1))
+        cells = roots, vocabulary.places(words.hashes), [0, len(roots)]
+        return sparse.csr_array(cells, (1, len(vocabulary.hashes) + 1))
+
+    sides = [[census(table[name]) for name in table.columns] for table in (left, right)]
+    vocabulary = Vocabulary(sides[0], sides[1], "words")
+    first, second = (sparse.vstack(list(map(shares, side))) for side in sides)
     names = [
         [a in b or b in a for b in map(_plain, right.columns)] for a in map(_plain, left.columns)
     ]

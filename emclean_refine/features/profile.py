@@ -1,99 +1,122 @@
-"""Both tables, tokenised, with what can be known of them before any pair is looked at."""
+"""Both tables, tokenised, to be searched and compared."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Protocol, TypeVar
 
 import numpy as np
-import pandas as pd
+from scipy import sparse
 
-from emclean_refine.features.bags import Bag, Space
-from emclean_refine.features.cache import Recent, fingerprint
-from emclean_refine.features.columns import KINDS, Column, Kind, hash_width
-from emclean_refine.model.job import Attribute
+from emclean_refine.features import search
+from emclean_refine.features.bags import Bag, distinct
+from emclean_refine.features.cache import SameCells
+from emclean_refine.features.chunks import KINDS, Kind
+from emclean_refine.features.columns import Column
+from emclean_refine.features.overlap import Overlap
+from emclean_refine.features.survey import Outline, Survey
+from emclean_refine.model import threads
 from emclean_refine.model.progress import SILENT, Progress
-from emclean_refine.model.tables import Floats, Pairs, Tables
+from emclean_refine.model.tables import Floats, Integers, Pairs, Tables
 
-ENOUGH_SHARED = 0.5  # of a column's tokens that occur on the other side, for its full weight
-LEAST_WEIGHT = 0.05
-NAMING = 0.3  # distinct words a row, in a column that tells records apart
-QUICK = hash_width(50_000)  # for tables that take no time worth showing
-BATCH = 50_000  # pairs whose tokens are held at once
+T = TypeVar("T")
+
+QUICK = 50_000  # rows that take no time worth showing
+BATCH = 30_000  # pairs whose tokens a thread holds at once
+
+
+class Index(Protocol):
+    """All that matching asks of the tables, which may be here or in partitions elsewhere."""
+
+    outline: Outline
+
+    def nearest(
+        self, kind: Kind, side: int, rows: Integers, count: int, progress: Progress
+    ) -> search.Found:
+        """For some rows of the left (0) or the right side (1), the nearest on the other."""
+
+    def each(
+        self, work: Callable[[Profile, Pairs], T], pairs: Pairs, progress: Progress, doing: str
+    ) -> list[T]:
+        """The work's results for the pairs' `batches`, given a profile that has their records."""
+
+
+def batches(pairs: Pairs) -> list[Pairs]:
+    count = max(-(-len(pairs) // BATCH), 1)
+    return [pairs[at] for at in np.array_split(np.arange(len(pairs)), count)]
+
+
+def similarity(index: Index, pairs: Pairs, progress: Progress = SILENT) -> Floats:
+    return np.concatenate(index.each(Profile.similarity, pairs, progress, "Sifting candidates"))
 
 
 class Profile:
-    """Every column takes part in the whole record, whether or not it has a partner."""
+    """Columns of the surveyed tables: the whole ones, or those of any of their rows."""
 
-    def __init__(self, tables: Tables, left: dict[str, Column], right: dict[str, Column]) -> None:
-        self.single = tables.single
-        self.attributes = tables.attributes
-        self.left, self.right = left, right
-        self.sizes = len(tables.left), len(tables.right)
-        columns = list(left.values()), list(right.values())
-        weights = self._weights(*columns), self._weights(*columns[::-1])
-        self.spaces = {
-            kind: Space(Bag(columns[0], kind, weights[0]), Bag(columns[1], kind, weights[1]))
+    def __init__(self, survey: Survey, sides: Sequence[dict[str, Column]]) -> None:
+        self.survey, self.outline = survey, survey.outline
+        self.left, self.right = sides[0], sides[-1]
+        self.bags = {
+            kind: [
+                Bag(list(own.values()), survey.vocabularies[kind], weights)
+                for own, weights in zip(sides, survey.weights, strict=False)
+            ]
             for kind in KINDS
         }
-        # How many words a record has to be known by.
-        self.length = min(
-            sum(w * c.chunk_counts.sum() for c, w in zip(own, shares, strict=True)) / max(size, 1)
-            for own, shares, size in zip(columns, weights, self.sizes, strict=True)
-        )
 
-    def columns(self, attribute: Attribute) -> tuple[Column, Column]:
-        return self.left[attribute.left], self.right[attribute.right]
+    def nearest(
+        self, kind: Kind, side: int, rows: Integers, count: int, progress: Progress
+    ) -> search.Found:
+        own, other = self.bags[kind][-side], self.bags[kind][side - 1]
+        positions = np.arange(self.outline.sizes[1 - side])
+        queries = search.queries(own, rows, 1 - side)
+        return search.nearest(queries, rows, other, positions, count, progress)
 
-    def _weights(self, own: Sequence[Column], other: Sequence[Column]) -> list[float]:
-        """A column weighs less where few of its tokens can match at all: addresses of images, say.
+    def each(
+        self, work: Callable[[Profile, Pairs], T], pairs: Pairs, progress: Progress, doing: str
+    ) -> list[T]:
+        return threads.each(lambda part: work(self, part), batches(pairs), progress, doing)
 
-        Within one table a seldom filled column does too, since it mostly marks a row's source.
-        """
-        elsewhere, shares, naming = Bag(other, "words").counts, [], []
-        for column in own:
-            tokens, counts = column.counts_of("words")
-            mass = counts * np.log1p(sum(self.sizes) / (counts + elsewhere[tokens])) ** 2
-            shares.append(mass[elsewhere[tokens] > self.single].sum() / max(mass.sum(), 1) + 0.01)
-            if column.filled > 0.5 and len(tokens) > NAMING * len(column.codes):
-                naming.append(shares[-1])
-        # Where the tables overlap little, no name is much shared, and a category must not take over.
-        enough = min(ENOUGH_SHARED, max(naming, default=1))
-        weights = [
-            min(1, share / enough) * (column.filled if self.single else 1)
-            for column, share in zip(own, shares, strict=True)
-        ]
-        return [max(weight / (max(weights) or 1), LEAST_WEIGHT) for weight in weights]
+    def overlap(self, kind: Kind, pairs: Pairs) -> Overlap:
+        """Of the whole records."""
 
-    def similarity(self, pairs: Pairs, progress: Progress = SILENT) -> Floats:
-        """Of the whole records, from 0 to 1: a mean of the cosines of words and of 3-grams.
+        def side(at: int) -> tuple[sparse.csr_array, Integers]:
+            bag = self.bags[kind][-at]
+            rows, places = distinct((pairs.left, pairs.right)[at], len(bag.columns[0].codes))
+            return bag.rows(rows), places
+
+        return Overlap(side(0), side(1))
+
+    def similarity(self, pairs: Pairs) -> Floats:
+        return self.blend(self.overlap("words", pairs), self.overlap("grams", pairs))
+
+    def blend(self, words: Overlap, grams: Overlap) -> Floats:
+        """The similarity of whole records, from 0 to 1: a mean of two cosines.
 
         In a record of two words one typo would cost half, so there the 3-grams count for more.
         """
-        similar, words = np.zeros(len(pairs)), float(np.interp(self.length, [1, 6], [0, 0.5]))
-        shares: dict[Kind, float] = {"words": words, "grams": 1 - words}
-        for start in progress(range(0, len(pairs), BATCH), "Sifting candidates"):
-            batch = slice(start, start + BATCH)
-            for kind, share in shares.items():
-                similar[batch] += np.nan_to_num(self.spaces[kind].cosine(pairs[batch])) * share
-        return similar
+        share = np.interp(self.outline.length, [1, 6], [0, 0.5])
+        return np.asarray(np.nan_to_num(share * words.cosine + (1 - share) * grams.cosine))
 
 
 class Profiler:
     """Makes profiles, tokenising only the columns that have changed since the last ones."""
 
     def __init__(self) -> None:
-        self._columns: Recent[Column] = Recent()
+        self._columns: SameCells[Column] = SameCells(Column)
 
-    def __call__(self, tables: Tables, progress: Progress = SILENT) -> Profile:
-        width = hash_width(len(tables.left) + len(tables.right))
-        keep = 2 * (tables.left.shape[1] + tables.right.shape[1])
-
-        def column(cells: "pd.Series[str]") -> Column:
-            texts = cells.to_numpy(object)
-            key = fingerprint(texts), width
-            return self._columns.get(key, lambda: Column(texts, width, key), keep)
-
-        sides = [tables.left] if tables.single else [tables.left, tables.right]
-        named = [(at, name) for at, side in enumerate(sides) for name in side.columns]
-        columns: list[dict[str, Column]] = [{} for _ in sides]
-        for at, name in progress(named, "Reading columns") if width > QUICK else named:
-            columns[at][name] = column(sides[at][name])
-        return Profile(tables, columns[0], columns[-1])
+    def __call__(self, tables: Tables, progress: Progress = SILENT) -> Index:
+        frames = [tables.left] if tables.single else [tables.left, tables.right]
+        named = [(at, name) for at, frame in enumerate(frames) for name in frame.columns]
+        cells = {(at, name): frames[at][name].to_numpy(object) for at, name in named}
+        made = threads.each(
+            lambda place: self._columns.get(place, cells[place]),
+            named,
+            progress if len(tables.left) + len(tables.right) > QUICK else SILENT,
+            "Reading columns",
+        )
+        sides: list[dict[str, Column]] = [{} for _ in frames]
+        for (at, name), column in zip(named, made, strict=True):
+            sides[at][name] = column
+        censuses = [{name: column.census for name, column in side.items()} for side in sides]
+        return Profile(Survey(censuses, tables.attributes), sides)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from emclean_refine.model.tables import Floats
+from emclean_refine.model.tables import Floats, Integers
 
 LONGEST = 40  # characters of a cell that is one number or one date
 MONTHS = {
@@ -43,39 +43,52 @@ UNITS = {
 }
 
 
-def respell(texts: Sequence[str]) -> list[str]:
-    """The folded values of one column, with dates as YYYYMMDD and numbers as 1234.5.
+class Spellings:
+    """The dates and numbers among the folded values of a column, which occur `counts` times.
 
-    The column as a whole decides between day and month, and between a point and a comma.
+    The column as a whole decides between day and month, and between a point and a comma. Its
+    `votes` on that are the sum of those of its parts.
     """
-    short = {
-        at: text for at, text in enumerate(texts) if len(text) <= LONGEST and not text.isalnum()
-    }
-    dates = {at: found for at, text in short.items() if (found := DATE.fullmatch(text))}
-    amounts = {at: found for at, text in short.items() if (found := AMOUNT.fullmatch(text))}
-    respelt = list(texts)
-    votes = {
-        mark: sum(
-            found[2].count(mark) == 1 and bool(sign.search(found[2])) for found in amounts.values()
-        )
-        for mark, sign in DECIMAL.items()
-    }
-    marks = str.maketrans(".,' " if votes[","] > votes["."] else ",.' ", ",.,,")
-    for at, found in amounts.items():
-        if GROUPED.fullmatch(number := found[2].translate(marks)):
-            number = number.replace(",", "")
-            respelt[at] = found[1] + (number.rstrip("0").rstrip(".") if "." in number else number)
-            respelt[at] += found[3]
-    day_first = _day_first(list(dates.values()))
-    for at, found in dates.items():
-        respelt[at] = _date(found[1], found[2], found[3], day_first) or respelt[at]
-    return respelt
+
+    def __init__(self, texts: Sequence[str], counts: Sequence[int]) -> None:
+        self._texts = texts
+        short = {
+            at: text for at, text in enumerate(texts) if len(text) <= LONGEST and not text.isalnum()
+        }
+        self._dates = {at: found for at, text in short.items() if (found := DATE.fullmatch(text))}
+        self._amounts = {
+            at: found for at, text in short.items() if (found := AMOUNT.fullmatch(text))
+        }
+        comma = day = dotted = 0
+        for at, found in self._amounts.items():
+            comma += counts[at] * (_decimal(found[2], ",") - _decimal(found[2], "."))
+        for at, found in self._dates.items():
+            if found[1].isdecimal() and found[2].isdecimal() and len(found[1]) < 3:
+                day += counts[at] * ((int(found[1]) > 12) - (int(found[2]) > 12))
+                dotted += counts[at] * ("." in found[0])
+        self.votes: Integers = np.array([comma, day, dotted])
+
+    def respelt(self, votes: Integers) -> list[str]:
+        """With dates as YYYYMMDD and numbers as 1234.5."""
+        comma, day, dotted = votes.tolist()
+        respelt, marks = list(self._texts), str.maketrans(".,' " if comma > 0 else ",.' ", ",.,,")
+        for at, found in self._amounts.items():
+            if GROUPED.fullmatch(number := found[2].translate(marks)):
+                number = number.replace(",", "")
+                number = number.rstrip("0").rstrip(".") if "." in number else number
+                respelt[at] = found[1] + number + found[3]
+        for at, found in self._dates.items():
+            respelt[at] = _date(found[1], found[2], found[3], (day or dotted) > 0) or respelt[at]
+        return respelt
 
 
-def _day_first(dates: list[re.Match[str]]) -> bool:
-    numeric = [d for d in dates if d[1].isdecimal() and d[2].isdecimal() and len(d[1]) < 3]
-    lead = sum((int(d[1]) > 12) - (int(d[2]) > 12) for d in numeric)
-    return lead > 0 if lead else any("." in d[0] for d in numeric)
+def respell(texts: Sequence[str]) -> list[str]:
+    spellings = Spellings(texts, [1] * len(texts))
+    return spellings.respelt(spellings.votes)
+
+
+def _decimal(number: str, mark: str) -> bool:
+    return number.count(mark) == 1 and bool(DECIMAL[mark].search(number))
 
 
 def _date(first: str, second: str, third: str, day_first: bool) -> str | None:

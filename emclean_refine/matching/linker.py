@@ -39,9 +39,10 @@ class Linker:
         wanted = self.roster.locate(labels)
         if named is not None:
             wanted += self.roster.locate(named)
-        profiler = engine.profile if isinstance(engine, Builtin) else Profiler()
-        self.profile = profiler(self.roster.distinct, progress)
-        self.scoring = Scoring(self.profile, wanted[wanted.present], relation, progress)
+        indexer = engine.index if isinstance(engine, Builtin) else Profiler()
+        index = indexer(self.roster.distinct, progress)
+        self.outline = index.outline
+        self.scoring = Scoring(index, wanted[wanted.present], relation, progress)
 
     def covers(self, labels: pd.DataFrame) -> bool:
         pairs = self.roster.locate(labels)
@@ -64,9 +65,9 @@ class Linker:
 
     def blocked(self) -> Json:
         """The number of candidates, and of the rows that have none."""
-        pairs, sizes = self.scoring.candidates.pairs, self.profile.sizes
+        pairs, sizes = self.scoring.candidates.pairs, self.outline.sizes
         sides = {"left": pairs.left, "right": pairs.right}
-        if self.profile.single:
+        if self.outline.single:
             copied = np.flatnonzero(np.bincount(self.roster.originals) > 1)
             sides = {"left": np.concatenate([pairs.left, pairs.right, copied])}
         return {
@@ -84,7 +85,7 @@ class Linker:
         """
         located = self.roster.locate(pairs)
         scored = np.isin(located.keys, self.scoring.pairs.keys)
-        names = [attribute.name for attribute in self.profile.attributes]
+        names = [attribute.name for attribute in self.outline.attributes]
         weights = np.full((len(pairs), len(names)), np.nan)
         if scored.any():
             at = self.scoring.places(located[scored])

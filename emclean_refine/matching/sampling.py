@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from emclean_refine import blocking
-from emclean_refine.features.profile import Profiler
+from emclean_refine.features.profile import Profiler, similarity
 from emclean_refine.features.rivals import places
 from emclean_refine.matching.roster import Roster
 from emclean_refine.model.job import Side
@@ -23,18 +23,18 @@ def sample(
     """
     tables = Roster(tables, labels).all
     profile, rng = Profiler()(tables, progress), np.random.default_rng(seed)
-    sizes, named = profile.sizes, tables.locate(labels)
+    sizes, named = profile.outline.sizes, tables.locate(labels)
     lead = int(sizes[1] < sizes[0])  # more of the smaller table's records have a partner
     drawn = rng.permutation(sizes[lead])
     order = pd.unique(np.append([named.left, named.right][lead], drawn))[:rows]
     asked = Pairs(order, order[:0])
-    found = blocking.neighbours(profile, asked.flipped if lead else asked, NEIGHBOURS, progress)
-    similarity = profile.similarity(found)
+    found = blocking.neighbours(profile, asked.flipped if lead else asked, NEIGHBOURS, 0, progress)
+    similar = similarity(profile, found)
     if tables.single:
-        found, similarity = found + found.flipped, np.tile(similarity, 2)
+        found, similar = found + found.flipped, np.tile(similar, 2)
     found = found.flipped if lead else found
     turn = pd.Index(order).get_indexer(pd.Index(found.left))
-    place = places(found.left, similarity)[turn >= 0]
+    place = places(found.left, similar)[turn >= 0]
     found, turn = found[turn >= 0], turn[turn >= 0]
     found = found[np.lexsort((turn, place))]
     if tables.single:

@@ -1,6 +1,6 @@
 """The candidates of two whole tables, scored first with no labels and then with any there are."""
 
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 from scipy.special import logit
@@ -9,16 +9,17 @@ from emclean_refine import blocking
 from emclean_refine.engines.builtin import is_builtin, telling
 from emclean_refine.engines.learning import Evidence, Lesson
 from emclean_refine.evaluation import checked
-from emclean_refine.features.comparison import Comparer, Comparison, Scale
-from emclean_refine.features.profile import Profile
+from emclean_refine.features.comparison import Comparer, Comparison, Scale, compare
+from emclean_refine.features.profile import Index, Profile, similarity
 from emclean_refine.features.rivals import Rivals
 from emclean_refine.matching import guess
 from emclean_refine.model.linking import Relation
 from emclean_refine.model.progress import SILENT, Progress
 from emclean_refine.model.tables import Engine, Flags, Floats, Integers, Pairs, Tables
 
-BATCH = 60_000  # pairs whose features are held at once
-SAMPLE = 20_000  # pairs that set the scale of the features, where there are more than a batch
+HELD = 60_000  # pairs whose features are held at once
+SAMPLE = 8000  # pairs that set the scale of the features, where not all are held
+PARTS, SELDOM = 12, 5e-4
 FOR_EACH_ROW = 0.75  # pairs that are compared in full, in tables too large to compare them all
 HOPELESS = -9.0  # the logit under which a few labels could not make a pair a match
 LABELS_TO_SEE_ALL = 300
@@ -31,27 +32,29 @@ class Scoring:
 
     def __init__(
         self,
-        profile: Profile,
+        index: Index,
         named: Pairs,
         relation: Relation | None = None,
         progress: Progress = SILENT,
     ) -> None:
-        self._profile, self._progress = profile, progress
-        self.candidates = blocking.candidates(profile, progress)
-        more = Pairs.of(np.setdiff1d(named.keys, self.candidates.pairs.keys))
-        order = np.argsort((self.candidates.pairs + more).keys, kind="stable")
-        self.pairs = (self.candidates.pairs + more)[order]
+        self._index, self._outline, self._progress = index, index.outline, progress
+        self.candidates = found = blocking.candidates(index, progress)
+        self.pairs, self.similarity = found.pairs, found.similarity
+        if len(more := Pairs.of(np.setdiff1d(named.keys, found.pairs.keys))):
+            order = np.argsort((found.pairs + more).keys, kind="stable")
+            self.pairs = (found.pairs + more)[order]
+            self.similarity = np.append(found.similarity, similarity(index, more))[order]
         self._keys = self.pairs.keys
-        self.similarity = np.append(self.candidates.similarity, profile.similarity(more))[order]
-        self.compared = np.union1d(self._promising(), self.places(named))
+        promising = self._promising()
         self._held: Comparison | None = None
-        if len(self.compared) <= BATCH + len(named):
+        self.compared = np.union1d(promising[:HELD], self.places(named))
+        if len(promising) <= HELD:
             self._held = self._compare(self.compared)
-        sample = self.compared[:: 1 if self._held else len(self.compared) // SAMPLE + 1]
+        sample = self.compared if self._held else np.sort(promising[:: len(promising) // SAMPLE])
         self._scale = Scale(self._compare(sample).features)
-        self.likeness = self._likeness()
+        self.likeness = self._likeness(promising)
         self.relation: Relation = "many-to-many"
-        if not profile.single:
+        if not self._outline.single:
             self.relation = relation or guess.infer_relation(self.pairs, self.likeness)
         standings, self._boundary = guess.standings(self.pairs, self.likeness, self.relation)
         self.prior = self._boundary.logits(standings - self._model.doubt)
@@ -60,36 +63,47 @@ class Scoring:
         return np.searchsorted(self._keys, pairs.keys)
 
     def _promising(self) -> Integers:
-        rivals = Rivals(self.pairs, self.similarity, self._profile.single).of(self.pairs)
-        merit = 2 * self.similarity - rivals.max(axis=0) * (0 if self._profile.single else 0.5)
-        rows = sum(self._profile.sizes) * (2 if self._profile.single else 1)
-        return np.argsort(-merit, kind="stable")[: max(BATCH, int(FOR_EACH_ROW * rows))]
+        """The pairs that may be compared in full, the likeliest first."""
+        single = self._outline.single
+        rivals = Rivals(self.pairs, self.similarity, single).of(self.pairs)
+        merit = 2 * self.similarity - rivals.max(axis=0) * (0 if single else 0.5)
+        rows = sum(self._outline.sizes) * (2 if single else 1)
+        return np.argsort(-merit, kind="stable")[: max(HELD, int(FOR_EACH_ROW * rows))]
 
     def _compare(self, at: Integers) -> Comparison:
         if self._held and np.isin(at, self.compared).all():
             return self._held[np.searchsorted(self.compared, at)]
-        return Comparer(remember=False)(self._profile, self.pairs[at])
+        return compare(self._index, self.pairs[at])
 
-    def _batches(self, at: Integers, doing: str) -> Iterator[Integers]:
-        return iter(self._progress(np.array_split(at, len(at) // (BATCH + 1) + 1), doing))
-
-    def _likeness(self) -> Floats:
+    def _likeness(self, promising: Integers) -> Floats:
+        """In large tables the pairs are compared part by part, for as long as matches turn up."""
         self._model = guess.learn_likeness(
             blocking.Candidates(self.pairs, self.similarity),
-            self._profile.single,
-            telling(self._profile),
+            self._outline.single,
+            telling(self._index),
             lambda at: self._scale(self._compare(at).features),
         )
         # What is not compared in full is a distant rival at most.
         likeness = np.minimum(self._model.plain(self.similarity), guess.NO_RIVAL)
-        for at in self._batches(self.compared, "Comparing candidates"):
-            likeness[at] = self._model(self._scale(self._compare(at).features), self.similarity[at])
+        if self._held:
+            likeness[self.compared] = _liken(self._scale, self._model, self._held)
+            return likeness
+        work = partial(_compare_and_liken, self._scale, self._model)
+        size, done = max(HELD, len(promising) // PARTS), np.zeros(len(likeness), bool)
+        parts = np.split(promising, range(size, len(promising), size))
+        for part in self._progress(parts, "Comparing candidates"):
+            at = np.union1d(part, self.compared[~done[self.compared]])
+            likeness[at] = np.concatenate(self._index.each(work, self.pairs[at], SILENT, ""))
+            done[at] = True
+            if (likeness[part[-len(part) // 6 :]] > 0).mean() < SELDOM:
+                break
+        self.compared = np.flatnonzero(done)
         return likeness
 
     def _evidence(self, at: Integers) -> Evidence:
         comparison = self._compare(at)
         features, groups = self._scale(comparison.features), comparison.groups[self._scale.varying]
-        return Evidence(comparison, features, groups, self.prior[at], self._profile.single)
+        return Evidence(comparison, features, groups, self.prior[at], self._outline.single)
 
     def logits(
         self, tables: Tables, engine: Engine, labelled: Integers, labels: Flags, seed: int
@@ -103,7 +117,8 @@ class Scoring:
         elif len(labels):
             if len(labels) < LABELS_TO_SEE_ALL:
                 unlabelled = unlabelled[self.prior[unlabelled] > HOPELESS]
-            for at in self._batches(unlabelled, "Learning from the labels"):
+            parts = np.array_split(unlabelled, len(unlabelled) // (HELD + 1) + 1)
+            for at in self._progress(parts, "Learning from the labels"):
                 evidence, train = self._evidence(np.append(labelled, at)), np.arange(len(labels))
                 logits[at] = Lesson(evidence, train, labels, seed).logits(
                     len(train) + np.arange(len(at))
@@ -152,6 +167,16 @@ class Scoring:
                 parts[:, evidence.groups == place].sum(axis=1)
                 + lesson.logits(asked)
                 - lesson.logits(asked, place)
-                for place in range(len(self._profile.attributes))
+                for place in range(len(self._outline.attributes))
             ]
         )
+
+
+def _liken(scale: Scale, model: guess.Likeness, comparison: Comparison) -> Floats:
+    return model(scale(comparison.features), comparison.similarity)
+
+
+def _compare_and_liken(
+    scale: Scale, model: guess.Likeness, profile: Profile, pairs: Pairs
+) -> Floats:
+    return _liken(scale, model, Comparer(0)(profile, pairs))

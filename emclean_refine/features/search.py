@@ -1,0 +1,112 @@
+"""The records that are most like some others, found through their rarer tokens."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sparse_dot_topn import sp_matmul_topn
+
+from emclean_refine.features.bags import Bag, distinct, entry_rows
+from emclean_refine.features.rivals import best_first, places
+from emclean_refine.model import threads
+from emclean_refine.model.progress import SILENT, Progress
+from emclean_refine.model.tables import Floats, Integers, Pairs
+
+VISITS = 3000  # records that one search may meet: this keeps the work linear in the rows
+BATCH = 50_000
+GOLDEN = 0.6180339887
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    pairs: Pairs  # the row that was asked about, and a row of the other side
+    scores: Floats  # comparable only among the pairs of one asked row
+
+    @classmethod
+    def joined(cls, parts: Sequence[Found]) -> Found:
+        keys = np.concatenate([part.pairs.keys for part in parts])
+        return cls(Pairs.of(keys), np.concatenate([part.scores for part in parts]))
+
+    def best(self, count: int) -> Found:
+        kept = places(self.pairs.left, self.scores) < count
+        return Found(self.pairs[kept], self.scores[kept])
+
+
+def queries(bag: Bag, rows: Integers, searched: int) -> sparse.csr_array:
+    """Each row's tokens that tell the most for their cost on the `searched` side."""
+    visits = bag.vocabulary.counts[searched]
+    parts = threads.each(
+        lambda at: _affordable(bag.rows(rows[at]), visits), _batches(len(rows)) or [slice(0)]
+    )
+    return sparse.vstack(parts, "csr")
+
+
+def nearest(
+    asked: sparse.csr_array,
+    rows: Integers,
+    bag: Bag,
+    positions: Integers,
+    count: int,
+    progress: Progress = SILENT,
+) -> Found:
+    """`asked` are the queries of `rows`, and `positions` those of the bag's rows in their table."""
+    tokens, numbers = distinct(asked.indices, asked.shape[1])
+    asked = sparse.csr_matrix((asked.data, numbers, asked.indptr), (len(rows), len(tokens)))
+    index = _postings(bag, tokens)
+    # Equal scores are parted by position, so that the search of a table equals that of its parts.
+    norms = _norms(bag) * (1 + 1e-3 * (positions * GOLDEN % 1)).astype(np.float32)
+    index.data /= norms[index.indices]
+    found = [Found(Pairs(rows[:0], rows[:0]), np.zeros(0))]
+    for at in progress(_batches(len(rows)) if index.nnz else [], "Finding candidates"):
+        best = sp_matmul_topn(asked[at], index, count, n_threads=threads.COUNT)
+        found.append(Found(Pairs(rows[at][entry_rows(best)], positions[best.indices]), best.data))
+    return Found.joined(found)
+
+
+def _batches(count: int) -> list[slice]:
+    return [slice(start, start + BATCH) for start in range(0, count, BATCH)]
+
+
+def _postings(bag: Bag, tokens: Integers) -> sparse.csr_matrix:
+    """A row for each of those tokens, with its weight in each record."""
+    numbers = np.full(len(bag.vocabulary.hashes), -1, np.int32)
+    numbers[tokens] = np.arange(len(tokens))
+    parts, owners, weights = [], [], []
+    for column, weight, own in zip(bag.columns, bag.weights, bag.places, strict=True):
+        wanted = np.flatnonzero(numbers[own] >= 0)
+        parts.append(column.postings(bag.vocabulary.kind)[wanted])
+        owners.append(numbers[own[wanted]])
+        weights.append(np.full(len(wanted), weight, np.float32))
+    owner = np.concatenate(owners)
+    cells = np.concatenate(weights), (owner, np.arange(len(owner), dtype=np.int32))
+    index = sparse.csr_array(cells, (len(tokens), len(owner))) @ sparse.vstack(parts, "csr")
+    rarity = np.repeat(bag.vocabulary.rarity[tokens], np.diff(index.indptr))
+    index.data = np.minimum(index.data, 1) * rarity
+    return sparse.csr_matrix(index)
+
+
+def _norms(bag: Bag) -> Floats:
+    """The records' lengths, were no token repeated. Unlike the true ones they need no vectors."""
+    total = np.zeros(len(bag.columns[0].codes), np.float32)
+    for column, weight, own in zip(bag.columns, bag.weights, bag.places, strict=True):
+        chunks = column.chunks.tokens[bag.vocabulary.kind].matrix @ bag.vocabulary.rarity[own] ** 2
+        total += (weight**2 * column.shares * (column.pieces @ chunks))[column.codes]
+    return np.sqrt(total)  # type: ignore[return-value]
+
+
+def _affordable(asked: sparse.csr_array, visits: Floats) -> sparse.csr_array:
+    costs = visits[asked.indices]
+    asked.data[(costs == 0) | (costs > VISITS)] = 0
+    asked.eliminate_zeros()
+    asked.sort_indices()
+    costs, rows = visits[asked.indices].astype(np.int64), entry_rows(asked)
+    dear = np.flatnonzero((np.bincount(rows, costs) > VISITS)[rows])
+    order = dear[best_first(rows[dear], asked.data[dear] / costs[dear])]
+    spent = np.cumsum(costs[order])
+    before = (spent - costs[order])[np.searchsorted(rows[order], rows[order])]
+    asked.data[order[spent - before > VISITS]] = 0
+    asked.eliminate_zeros()
+    return asked
