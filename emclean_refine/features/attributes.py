@@ -9,8 +9,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from scipy import sparse
 
-from emclean_refine.features.bags import Bag, distinct, entry_rows, ratio, row_sums
-from emclean_refine.features.chunks import Kind, as_objects
+from emclean_refine.features.bags import Bag, among, distinct, entry_rows, ratio, row_sums
+from emclean_refine.features.chunks import Kind, as_objects, flags
 from emclean_refine.features.columns import LONGEST, Column
 from emclean_refine.features.overlap import Overlap
 from emclean_refine.features.profile import Profile
@@ -30,7 +30,13 @@ class _Side:
     places: Integers  # for each pair of values, the place of its own among them
 
     def amounts(self) -> Floats:
-        return quantities(self.column.values.take(self.codes).to_pylist())[self.places]
+        values = self.column.values.take(self.codes)
+        found = np.full((len(values), 2), np.nan)
+        whole = flags(pc.match_substring_regex(values, r"^\d{1,40}$"))
+        found[whole, 0] = values.filter(whole).cast("float64")
+        other = flags(pc.match_substring_regex(values, r"^.{0,5}\d")) & ~whole
+        found[other] = quantities(values.filter(other).to_pylist())
+        return found[self.places]
 
     def squashed(self, length: int) -> NDArray[np.object_]:
         texts = pc.utf8_slice_codeunits(self.column.squashed.take(self.codes), 0, length)
@@ -76,8 +82,7 @@ class RecordWords:
 
     def __init__(self, profile: Profile, vectors: sparse.csr_array) -> None:
         self.vocabulary = profile.survey.vocabularies["words"]
-        keys = np.sort(Pairs(entry_rows(vectors), vectors.indices).keys)
-        self.keys = np.append(keys, np.iinfo(np.int64).max)
+        self.keys = np.sort(Pairs(entry_rows(vectors), vectors.indices).keys)
 
 
 class _Words:
@@ -90,8 +95,7 @@ class _Words:
 
     def share_in(self, record: RecordWords) -> Floats:
         words = record.vocabulary.places(self._hashes)[self._numbers]
-        keys = entry_rows(self._vectors) << 32 | words
-        found = record.keys[np.searchsorted(record.keys, keys)] == keys
+        found = among(Pairs(entry_rows(self._vectors), words).keys, record.keys)
         return ratio(row_sums(self._vectors, self._squares * found), self._sizes)
 
 

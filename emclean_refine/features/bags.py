@@ -7,7 +7,7 @@ from scipy import sparse
 
 from emclean_refine.features.census import Vocabulary
 from emclean_refine.features.columns import Column
-from emclean_refine.model.tables import Floats, Integers
+from emclean_refine.model.tables import Flags, Floats, Integers
 
 
 class Bag:
@@ -54,6 +54,14 @@ def distinct(numbers: Integers, limit: int) -> tuple[Integers, Integers]:
     used, places = np.flatnonzero(seen), np.empty(limit, np.int32)
     places[used] = np.arange(len(used))
     return used, places[numbers]  # type: ignore[return-value]
+
+
+def among(keys: Integers, ordered: Integers) -> Flags:
+    """`np.isin`, where the keys to look among are sorted already."""
+    if not len(ordered):
+        return np.zeros(len(keys), bool)
+    found: Flags = ordered.take(np.searchsorted(ordered, keys), mode="clip") == keys
+    return found
 
 
 def ratio(part: Floats, whole: Floats) -> Floats:

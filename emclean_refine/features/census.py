@@ -47,7 +47,8 @@ class Vocabulary:
     def __init__(self, left: Sequence[Census], right: Sequence[Census], kind: Kind) -> None:
         self.kind = kind
         sides = [Counts.total([column.tokens[kind] for column in own]) for own in (left, right)]
-        both, size = Counts.total(sides), np.float32(left[0].rows + right[0].rows)
+        self.size = max(left[0].rows + right[0].rows, 1)
+        both, size = Counts.total(sides), np.float32(self.size)
         self.hashes = both.hashes
         # From near 0 for a token in every record to 1 for a token in a single one.
         self.rarity = np.log1p(size / both.counts) / np.log1p(size)

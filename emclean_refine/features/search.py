@@ -16,6 +16,8 @@ from emclean_refine.model.progress import SILENT, Progress
 from emclean_refine.model.tables import Floats, Integers, Pairs
 
 VISITS = 3000  # records that one search may meet: this keeps the work linear in the rows
+# In large tables only its best few tokens may spend them all, and the others much less.
+BEST_TOKENS, THRIFTY_VISITS, SPARE = 5, 500, 100_000_000
 BATCH = 50_000
 GOLDEN = 0.6180339887
 
@@ -38,8 +40,10 @@ class Found:
 def queries(bag: Bag, rows: Integers, searched: int) -> sparse.csr_array:
     """Each row's tokens that tell the most for their cost on the `searched` side."""
     visits = bag.vocabulary.counts[searched]
+    thrift = min(max(THRIFTY_VISITS, SPARE // bag.vocabulary.size), VISITS)
     parts = threads.each(
-        lambda at: _affordable(bag.rows(rows[at]), visits), _batches(len(rows)) or [slice(0)]
+        lambda at: _affordable(bag.rows(rows[at]), visits, thrift),
+        _batches(len(rows)) or [slice(0)],
     )
     return sparse.vstack(parts, "csr")
 
@@ -97,16 +101,17 @@ def _norms(bag: Bag) -> Floats:
     return np.sqrt(total)  # type: ignore[return-value]
 
 
-def _affordable(asked: sparse.csr_array, visits: Floats) -> sparse.csr_array:
+def _affordable(asked: sparse.csr_array, visits: Floats, thrift: int) -> sparse.csr_array:
     costs = visits[asked.indices]
     asked.data[(costs == 0) | (costs > VISITS)] = 0
     asked.eliminate_zeros()
     asked.sort_indices()
     costs, rows = visits[asked.indices].astype(np.int64), entry_rows(asked)
-    dear = np.flatnonzero((np.bincount(rows, costs) > VISITS)[rows])
+    dear = np.flatnonzero((np.bincount(rows, costs) > thrift)[rows])
     order = dear[best_first(rows[dear], asked.data[dear] / costs[dear])]
     spent = np.cumsum(costs[order])
-    before = (spent - costs[order])[np.searchsorted(rows[order], rows[order])]
-    asked.data[order[spent - before > VISITS]] = 0
+    first = np.searchsorted(rows[order], rows[order])
+    allowed = np.where(np.arange(len(order)) - first < BEST_TOKENS, VISITS, thrift)
+    asked.data[order[spent - (spent - costs[order])[first] > allowed]] = 0
     asked.eliminate_zeros()
     return asked

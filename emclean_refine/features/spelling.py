@@ -112,8 +112,6 @@ def quantities(texts: Sequence[str]) -> Floats:
 
 def _quantity(text: str) -> tuple[float, float]:
     if len(text) <= LONGEST:
-        if text.isdecimal():
-            return float(text), np.nan
         if (found := AMOUNT.fullmatch(text)) and GROUPED.fullmatch(found[2]):
             unit = UNITS.get(found[3].strip(" .").removesuffix("s"), np.nan)
             return float(found[2].replace(",", "")), unit

@@ -9,10 +9,12 @@ from emclean_refine import blocking
 from emclean_refine.engines.builtin import is_builtin, telling
 from emclean_refine.engines.learning import Evidence, Lesson
 from emclean_refine.evaluation import checked
-from emclean_refine.features.comparison import Comparer, Comparison, Scale, compare
+from emclean_refine.features.bags import among, distinct
+from emclean_refine.features.comparison import Comparer, Comparison, Matrix, Scale, compare
 from emclean_refine.features.profile import Index, Profile, similarity
 from emclean_refine.features.rivals import Rivals
 from emclean_refine.matching import guess
+from emclean_refine.matching.sharpening import sharpened
 from emclean_refine.model.linking import Relation
 from emclean_refine.model.progress import SILENT, Progress
 from emclean_refine.model.tables import Engine, Flags, Floats, Integers, Pairs, Tables
@@ -40,14 +42,16 @@ class Scoring:
         self._index, self._outline, self._progress = index, index.outline, progress
         self.candidates = found = blocking.candidates(index, progress)
         self.pairs, self.similarity = found.pairs, found.similarity
-        if len(more := Pairs.of(np.setdiff1d(named.keys, found.pairs.keys))):
+        if len(more := Pairs.of(np.unique(named.keys[~among(named.keys, found.pairs.keys)]))):
             order = np.argsort((found.pairs + more).keys, kind="stable")
             self.pairs = (found.pairs + more)[order]
             self.similarity = np.append(found.similarity, similarity(index, more))[order]
         self._keys = self.pairs.keys
         promising = self._promising()
         self._held: Comparison | None = None
-        self.compared = np.union1d(promising[:HELD], self.places(named))
+        self.compared = distinct(np.append(promising[:HELD], self.places(named)), len(self.pairs))[
+            0
+        ]
         if len(promising) <= HELD:
             self._held = self._compare(self.compared)
         sample = self.compared if self._held else np.sort(promising[:: len(promising) // SAMPLE])
@@ -57,7 +61,7 @@ class Scoring:
         if not self._outline.single:
             self.relation = relation or guess.infer_relation(self.pairs, self.likeness)
         standings, self._boundary = guess.standings(self.pairs, self.likeness, self.relation)
-        self.prior = self._boundary.logits(standings - self._model.doubt)
+        self.prior = sharpened(self._boundary.logits(standings - self._model.doubt), self._features)
 
     def places(self, pairs: Pairs) -> Integers:
         return np.searchsorted(self._keys, pairs.keys)
@@ -71,9 +75,12 @@ class Scoring:
         return np.argsort(-merit, kind="stable")[: max(HELD, int(FOR_EACH_ROW * rows))]
 
     def _compare(self, at: Integers) -> Comparison:
-        if self._held and np.isin(at, self.compared).all():
+        if self._held and among(at, self.compared).all():
             return self._held[np.searchsorted(self.compared, at)]
         return compare(self._index, self.pairs[at])
+
+    def _features(self, at: Integers) -> Matrix:
+        return self._scale(self._compare(at).features)
 
     def _likeness(self, promising: Integers) -> Floats:
         """In large tables the pairs are compared part by part, for as long as matches turn up."""
@@ -81,7 +88,7 @@ class Scoring:
             blocking.Candidates(self.pairs, self.similarity),
             self._outline.single,
             telling(self._index),
-            lambda at: self._scale(self._compare(at).features),
+            self._features,
         )
         # What is not compared in full is a distant rival at most.
         likeness = np.minimum(self._model.plain(self.similarity), guess.NO_RIVAL)
@@ -92,7 +99,7 @@ class Scoring:
         size, done = max(HELD, len(promising) // PARTS), np.zeros(len(likeness), bool)
         parts = np.split(promising, range(size, len(promising), size))
         for part in self._progress(parts, "Comparing candidates"):
-            at = np.union1d(part, self.compared[~done[self.compared]])
+            at = distinct(np.append(part, self.compared[~done[self.compared]]), len(done))[0]
             likeness[at] = np.concatenate(self._index.each(work, self.pairs[at], SILENT, ""))
             done[at] = True
             if (likeness[part[-len(part) // 6 :]] > 0).mean() < SELDOM:
@@ -110,7 +117,7 @@ class Scoring:
     ) -> Floats:
         """For every pair. A labelled one gets infinity, with the sign of its label."""
         logits = self.prior.copy()
-        unlabelled = np.setdiff1d(self.compared, labelled)
+        unlabelled = self.compared[~np.isin(self.compared, labelled)]
         if not is_builtin(engine):
             logits[:] = logit(CERTAIN)
             logits[unlabelled] = self._by_engine(tables, engine, labelled, labels, unlabelled, seed)
