@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import bdtr
 
+from emclean_refine.model import threads
 from emclean_refine.model.errors import InputError, TooFewLabelsError
 from emclean_refine.model.job import Json
 from emclean_refine.model.tables import Engine, Flags, Floats, Tables
@@ -65,7 +66,8 @@ def evaluate(tables: Tables, labels: pd.DataFrame, engine: Engine, seed: int = 0
     scores = np.zeros(len(labels))
     if present.any():
         matcher = engine.prepare(tables, pairs[present], seed)
-        for fold in folds:
+
+        def score(fold: Flags) -> None:
             held = fold[present]
             known = truth[present][~held]
             if getattr(engine, "needs_labels", True) and (known.all() or not known.any()):
@@ -74,6 +76,8 @@ def evaluate(tables: Tables, labels: pd.DataFrame, engine: Engine, seed: int = 0
             elif held.any():
                 given = matcher(np.flatnonzero(~held), known, np.flatnonzero(held))
                 scores[fold & present] = checked(given, int(held.sum()))
+
+        threads.each(score, folds, together=getattr(engine, "concurrent", False))
     return _score(labels[judged], scores[judged], method)
 
 

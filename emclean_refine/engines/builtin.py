@@ -25,6 +25,7 @@ class Builtin:
     def __init__(self, classifier: Any = None, *, raw: bool = False) -> None:
         self.classifier = classifier
         self.index: Callable[[Tables, Progress], Index] = Profiler()
+        self.concurrent = classifier is None
         self._raw = raw
         self._compare = Comparer()
 
@@ -57,9 +58,7 @@ class Builtin:
                 self.classifier, features if self._raw else Scale(features)(features), seed
             )
         evidence = self.evidence(tables, pairs)
-        return lambda train, labels, asked: expit(
-            Lesson(evidence, train, labels, seed).logits(asked)
-        )
+        return lambda train, labels, asked: expit(Lesson(evidence, train, labels).logits(asked))
 
 
 def is_builtin(engine: Engine) -> bool:

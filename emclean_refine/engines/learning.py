@@ -9,7 +9,8 @@ from scipy import sparse
 from scipy.special import expit
 
 from emclean_refine.engines import logistic
-from emclean_refine.features.bags import row_maxima, row_sums
+from emclean_refine.engines.kernel import Kernel
+from emclean_refine.features.bags import distinct, row_maxima, row_sums
 from emclean_refine.features.comparison import WHOLE, Comparison, Matrix
 from emclean_refine.features.rivals import Rivals
 from emclean_refine.model.tables import Flags, Floats, Integers
@@ -17,9 +18,8 @@ from emclean_refine.model.tables import Flags, Floats, Integers
 PENALTY = 6.0
 LOOSE = 1.0  # the penalty on the intercept and on the prior's own weight
 PRIOR_UNIT = 8.0  # logits
-TREES_FROM, TREES_FULLY = 40, 200  # labels of the rarer class
-EASY = -5.0  # the logit under which a non-match teaches the trees nothing
-ONE_IN = 20  # of the easy non-matches is kept
+KERNEL_FROM = 40, 200  # labels of the rarer class, over which its share grows
+KERNEL = 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Evidence:
     def words(self) -> tuple[sparse.csr_array, sparse.csr_array]:
         """The shared and the unshared words, numbered densely."""
         both = self.comparison.shared, self.comparison.unshared
-        used, places = np.unique(np.append(both[0].indices, both[1].indices), return_inverse=True)
+        used, places = distinct(np.append(both[0].indices, both[1].indices), both[0].shape[1])
         first, second = (
             sparse.csr_array((matrix.data, part, matrix.indptr), (matrix.shape[0], len(used)))
             for matrix, part in zip(both, np.split(places, [both[0].nnz]), strict=True)
@@ -51,22 +51,20 @@ class Evidence:
 
 class Lesson:
     """A linear model; then a second with what the first and the labels say of words and rivals;
-    and, given enough labels, boosted trees beside that."""
+    and, given enough labels, a kernel model beside that."""
 
-    def __init__(self, evidence: Evidence, train: Integers, labels: Flags, seed: int) -> None:
+    def __init__(self, evidence: Evidence, train: Integers, labels: Flags) -> None:
         self._prior = evidence.prior
         first = self._logits(evidence.matrix, self._fit(evidence.matrix, train, labels))
         context = _context(evidence, train, labels, expit(first))
         self._matrix = np.hstack([evidence.matrix, context], dtype=np.float32)
         self._groups = np.concatenate([[WHOLE] * 2, evidence.groups, [WHOLE] * context.shape[1]])
-        rarer = min(labels.sum(), (~labels).sum())
-        self._share = float(np.interp(rarer, [TREES_FROM, TREES_FULLY], [0, 0.5]))
-        if self._share:
-            hard = labels | (first[train] > EASY) | (np.arange(len(train)) % ONE_IN == 0)
-            if (hard & ~labels).sum() >= TREES_FROM:
-                train, labels = train[hard], labels[hard]
-            self._trees = _trees(seed).fit(self._matrix[train], labels)
         self._coefficients = self._fit(self._matrix, train, labels)
+        self._share = float(np.interp(min(labels.sum(), (~labels).sum()), KERNEL_FROM, [0, KERNEL]))
+        if self._share:
+            known = self._matrix[train]
+            linear = self._logits(known, self._coefficients, train)
+            self._kernel = Kernel(known, labels, linear, np.sqrt(abs(self._coefficients) + 0.05))
 
     def _fit(self, matrix: Matrix, train: Integers, labels: Flags) -> Floats:
         penalties = np.append([LOOSE, LOOSE], np.full(matrix.shape[1] - 2, PENALTY))
@@ -81,23 +79,8 @@ class Lesson:
         matrix[:, self._groups == without] = 0
         logits = self._logits(matrix, self._coefficients, asked)
         if self._share and len(asked):
-            logits += self._share * (self._trees.decision_function(matrix) - logits)
+            logits += self._share * (self._kernel.logits(matrix, logits) - logits)
         return logits
-
-
-def _trees(seed: int) -> Any:
-    from sklearn.ensemble import HistGradientBoostingClassifier  # takes a second to import
-
-    return HistGradientBoostingClassifier(
-        max_iter=60,
-        learning_rate=0.15,
-        max_leaf_nodes=10,
-        max_bins=32,
-        max_features=0.3,
-        l2_regularization=0.5,
-        early_stopping=False,
-        random_state=seed,
-    )
 
 
 def _context(evidence: Evidence, train: Integers, labels: Flags, chances: Floats) -> Floats:

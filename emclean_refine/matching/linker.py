@@ -89,7 +89,7 @@ class Linker:
         weights = np.full((len(pairs), len(names)), np.nan)
         if scored.any():
             at = self.scoring.places(located[scored])
-            weights[scored] = self.scoring.weights(at, *self._known(labels), self._seed)
+            weights[scored] = self.scoring.weights(at, *self._known(labels))
         return pd.DataFrame(weights.round(2) + 0.0, pairs.index, names)
 
 

@@ -127,9 +127,7 @@ class Scoring:
             parts = np.array_split(unlabelled, len(unlabelled) // (HELD + 1) + 1)
             for at in self._progress(parts, "Learning from the labels"):
                 evidence, train = self._evidence(np.append(labelled, at)), np.arange(len(labels))
-                logits[at] = Lesson(evidence, train, labels, seed).logits(
-                    len(train) + np.arange(len(at))
-                )
+                logits[at] = Lesson(evidence, train, labels).logits(len(train) + np.arange(len(at)))
         logits[labelled] = np.where(labels, np.inf, -np.inf)
         return logits
 
@@ -163,11 +161,11 @@ class Scoring:
             + np.where(abs(scores - 0.5) > 0.49, self.likeness[asked], 0)
         )
 
-    def weights(self, at: Integers, labelled: Integers, labels: Flags, seed: int) -> Floats:
+    def weights(self, at: Integers, labelled: Integers, labels: Flags) -> Floats:
         """For each pair and attribute, the logits that it adds over an unknown value."""
         evidence = self._evidence(np.append(labelled, at))
         asked, model = len(labels) + np.arange(len(at)), self._model
-        lesson = Lesson(evidence, np.arange(len(labels)), labels, seed)
+        lesson = Lesson(evidence, np.arange(len(labels)), labels)
         parts = evidence.features[asked] * model.coefficients * model.trust * self._boundary.slope
         return np.column_stack(
             [
