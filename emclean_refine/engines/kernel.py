@@ -28,7 +28,7 @@ class Kernel:
         doubtful = np.argsort(abs(logits), kind="stable")[:LANDMARKS]
         self._landmarks = features[doubtful] * self._importance
         distances = self._distances(features)
-        self._rate = np.float32(NARROWNESS / max(np.median(distances[doubtful]), 1e-3))
+        self._rate = np.float32(NARROWNESS / max(float(np.median(distances[doubtful])), 1e-3))
         nearness = np.exp(-self._rate * distances)
         root = cholesky(nearness[doubtful] + 1e-3 * np.eye(len(doubtful)))
         whitening = solve_triangular(root, np.eye(len(root))).astype(np.float32)

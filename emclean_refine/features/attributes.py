@@ -95,7 +95,7 @@ class _Words:
 
     def share_in(self, record: RecordWords) -> Floats:
         words = record.vocabulary.places(self._hashes)[self._numbers]
-        found = among(Pairs(entry_rows(self._vectors), words).keys, record.keys)
+        found = among(entry_rows(self._vectors) << 32 | words, record.keys)
         return ratio(row_sums(self._vectors, self._squares * found), self._sizes)
 
 

@@ -77,8 +77,10 @@ def _tokens(owners: Integers, hashes: Hashes, size: int) -> Tokens:
     order = np.argsort(distinct)
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order))
-    codes = places[codes[np.argsort(owners, kind="stable")]]
-    return Tokens(distinct[order], listing(codes, np.bincount(owners, minlength=size), len(order)))
+    numbers = places[codes[np.argsort(owners, kind="stable")]]
+    return Tokens(
+        distinct[order], listing(numbers, np.bincount(owners, minlength=size), len(order))
+    )
 
 
 def listing(columns: NDArray[np.integer[Any]], lengths: Integers, width: int) -> sparse.csr_array:

@@ -98,7 +98,7 @@ def _norms(bag: Bag) -> Floats:
     for column, weight, own in zip(bag.columns, bag.weights, bag.places, strict=True):
         chunks = column.chunks.tokens[bag.vocabulary.kind].matrix @ bag.vocabulary.rarity[own] ** 2
         total += (weight**2 * column.shares * (column.pieces @ chunks))[column.codes]
-    return np.sqrt(total)  # type: ignore[return-value]
+    return np.sqrt(total)
 
 
 def _affordable(asked: sparse.csr_array, visits: Floats, thrift: int) -> sparse.csr_array:

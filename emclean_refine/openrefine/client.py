@@ -131,7 +131,7 @@ class Client:
                 return self.get(command, project)
         return self.get(command, project)
 
-    def _operations(self, project: int) -> list[Json | None]:
+    def operations(self, project: int) -> list[Json | None]:
         return [e.get("operation") for e in self._listing("get-operations", project)["entries"]]
 
     def read(self, project: int) -> Sheet:
@@ -143,7 +143,7 @@ class Client:
             except RefusedError as error:
                 failure = error
             # Cells change before the history says so. This call alone waits for a change to end.
-            operations = self._operations(project)
+            operations = self.operations(project)
             if self.history(project) == history:
                 if failure:
                     raise failure
@@ -233,7 +233,7 @@ class Client:
         past = self.history(project).past
         added = [at for at, entry in enumerate(past) if entry["id"] not in before]
         if len(added) > 1:  # the user changed something at the same moment
-            applied = self._operations(project)
+            applied = self.operations(project)
             added = [
                 at
                 for at in added

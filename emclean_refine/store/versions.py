@@ -3,9 +3,9 @@ common, so a hand edit costs one block."""
 
 import hashlib
 import json
+import threading
 import zlib
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 from emclean_refine.model.job import Cell, Side, Version
@@ -18,19 +18,44 @@ REMEMBERED = 6
 class Versions:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self.get = lru_cache(REMEMBERED)(self._load)
+        self._recent: dict[tuple[Side, int], Version] = {}
+        self._lock = threading.Lock()
 
     def heads(self, side: Side) -> set[int]:
         rows = self._store.sql("SELECT head FROM versions WHERE side = ?", side)
         return {head for (head,) in rows}
 
-    def put(self, side: Side, head: int, version: Version) -> None:
+    def get(self, side: Side, head: int) -> Version:
+        return self._keep(side, head, self._recent.get((side, head)) or self._load(side, head))
+
+    def _keep(self, side: Side, head: int, version: Version) -> Version:
+        with self._lock:
+            self._recent.pop((side, head), None)
+            self._recent[side, head] = version
+            if len(self._recent) > REMEMBERED:
+                del self._recent[next(iter(self._recent))]
+        return version
+
+    def put(self, side: Side, head: int, version: Version, base: int | None = None) -> None:
+        """The very lists that it shares with the stored version `base` are not looked at again."""
+        stored: list[tuple[Sequence[Cell], list[str]]] = []
+        if base is not None:
+            earlier, manifest = self.get(side, base), self._manifest(side, base)
+            stored = [(earlier.columns[name], own) for name, own in manifest["columns"].items()]
+            stored.append((earlier.ids, manifest["ids"]))
+
+        def blocks(cells: Sequence[Cell]) -> list[str]:
+            return next((own for same, own in stored if same is cells), None) or self._put_column(
+                cells
+            )
+
         manifest = {
-            "ids": self._put_column(version.ids),
-            "columns": {name: self._put_column(cells) for name, cells in version.columns.items()},
+            "ids": blocks(version.ids),
+            "columns": {name: blocks(cells) for name, cells in version.columns.items()},
             "origins": version.origins,
         }
         self._store.sql("INSERT INTO versions VALUES (?, ?, ?)", side, head, json.dumps(manifest))
+        self._keep(side, head, version)
 
     def _put_column(self, cells: Sequence[Cell]) -> list[str]:
         digests = []
@@ -41,11 +66,14 @@ class Versions:
                 self._store.sql("INSERT INTO blocks VALUES (?, ?)", digest, zlib.compress(data, 1))
         return digests
 
-    def _load(self, side: Side, head: int) -> Version:
+    def _manifest(self, side: Side, head: int) -> Any:
         [(body,)] = self._store.sql(
             "SELECT body FROM versions WHERE side = ? AND head = ?", side, head
         )
-        manifest = json.loads(body)
+        return json.loads(body)
+
+    def _load(self, side: Side, head: int) -> Version:
+        manifest = self._manifest(side, head)
         columns = {name: self._load_column(blocks) for name, blocks in manifest["columns"].items()}
         return Version(self._load_column(manifest["ids"]), columns, manifest["origins"])
 

@@ -5,10 +5,14 @@ column can be edited, renamed or removed like any other.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any
 
-from emclean_refine.model.job import SIDES, Attribute, Json, Setup, Side, Version, cell_text
-from emclean_refine.model.tables import Tables
+import pandas as pd
+
+from emclean_refine.features.cache import Recent
+from emclean_refine.model.job import SIDES, Attribute, Cell, Json, Setup, Side, Version, cell_text
+from emclean_refine.model.tables import Tables, Texts
 from emclean_refine.openrefine import operations
 from emclean_refine.openrefine.client import Sheet, text_frame
 
@@ -151,15 +155,37 @@ def attributes(
     return found
 
 
-def tables(setup: Setup, versions: dict[Side, Version], paired: Sequence[Attribute]) -> Tables:
-    """What an engine sees of the versions: the columns that take part in matching, as text."""
+def tables(
+    setup: Setup,
+    versions: dict[Side, Version],
+    paired: Sequence[Attribute],
+    made: Recent[Any] | None = None,
+) -> Tables:
+    """What an engine sees of the versions: the columns that take part in matching, as text.
+
+    With `made`, a column that versions share is converted once.
+    """
+    recent, keep = made or Recent(), 2 * sum(len(each.columns) + 1 for each in versions.values())
+
+    def once(make: Callable[[Any], Any], cells: Sequence[Cell]) -> Any:
+        # The list is kept with its result, so that no other can come to have its id.
+        return recent.get((make, id(cells)), lambda: (cells, make(cells)), keep)[1]
+
     frames = {}
     for side, version in versions.items():
         used = {a.column(s) for a in paired for s in SIDES if s == side or s not in versions}
         columns = {
-            name: cells
+            name: once(_texts, cells)
             for name, cells in version.columns.items()
             if name in used or setup.compares(side, version.origins[name])
         }
-        frames[side] = text_frame(columns, version.ids)
+        frames[side] = pd.DataFrame(columns, once(_index, version.ids), dtype=object, copy=False)
     return Tables(frames["left"], frames.get("right", frames["left"]), tuple(paired))
+
+
+def _texts(cells: list[Cell]) -> Texts:
+    return text_frame({"": cells})[""].to_numpy(object)
+
+
+def _index(ids: list[str]) -> "pd.Index[Any]":
+    return pd.Index(ids, dtype=object)

@@ -4,9 +4,11 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 import pandas as pd
 
+from emclean_refine.features.cache import Recent
 from emclean_refine.files.labels import COLUMNS, PAIR
 from emclean_refine.model.job import Side, Snapshot, Version
 from emclean_refine.model.tables import Tables
@@ -25,6 +27,7 @@ class Job:
         self.client = client
         self.versions = Versions(store)
         self.ledger = store.read()
+        self._texts: Recent[Any] = Recent()
         self.clock = Clock(self.ledger.clock, self.ledger.options.budget, now)
         self.lock = threading.RLock()  # held by whoever follows or changes the projects
         self.changed = threading.Condition()
@@ -55,7 +58,7 @@ class Job:
     def tables(self, snapshot: Snapshot) -> Tables:
         versions = {side: self.version(side, snapshot) for side in snapshot.heads}
         attributes = list(map(snapshot.attribute, snapshot.attributes))
-        return identity.tables(self.ledger.setup, versions, attributes)
+        return identity.tables(self.ledger.setup, versions, attributes, self._texts)
 
     def labels(self) -> pd.DataFrame:
         labels = pd.DataFrame(self.store.labels(), columns=COLUMNS, dtype=object)

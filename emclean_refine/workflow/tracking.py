@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Literal
 
 from emclean_refine.model.job import Json, Rollback, Side, Snapshot, Step, Version
-from emclean_refine.openrefine import operations
+from emclean_refine.openrefine import operations, rereading
 from emclean_refine.openrefine.client import Sheet
 from emclean_refine.workflow import identity, interim
 from emclean_refine.workflow.job import Job
@@ -21,7 +21,7 @@ def follow(job: Job, rollback: Rollback | None = None) -> bool:
     with job.lock:
         ledger = job.ledger
         changes = [
-            Change(job, side, job.client.read(job.project(side)))
+            Change(job, side, _read(job, side))
             for side, head in ledger.latest.heads.items()
             if job.client.history(job.project(side)).head != head
         ]
@@ -48,10 +48,19 @@ def follow(job: Job, rollback: Rollback | None = None) -> bool:
             for change in changes:
                 for at, version in change.versions.items():
                     if change.line[at] != change.base:
-                        job.versions.put(change.side, change.line[at], version)
+                        job.versions.put(change.side, change.line[at], version, change.base)
             store.put(snapshot, *steps)
             store.set(pasts=ledger.pasts | {c.side: c.sheet.history.past for c in changes})
         return True
+
+
+def _read(job: Job, side: Side) -> Sheet:
+    stored = job.versions.heads(side)
+    return rereading.read(
+        job.client,
+        job.project(side),
+        lambda head: job.versions.get(side, head).columns if head in stored else None,
+    )
 
 
 @dataclass
