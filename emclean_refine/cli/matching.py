@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
 )
 @click.option("--explain", is_flag=True, help="Add each attribute's weight to the links.")
 @options.policy
+@options.scheduler
 @options.engine
 @options.as_json
 def match(
@@ -49,6 +51,7 @@ def match(
     shape: Shape,
     review: Path | None,
     explain: bool,
+    scheduler: str | None,
     engine: str,
     seed: int,
     as_json: bool,
@@ -57,6 +60,7 @@ def match(
     """Link the tables, or cluster the duplicates in one. Labels help, but none are needed."""
     from emclean_refine.files import writing
     from emclean_refine.model import plugins
+    from emclean_refine.partitioned import matching as partitioned
     from emclean_refine.workflow.matching import Request
 
     for path in filter(None, (out, review)):
@@ -64,12 +68,18 @@ def match(
     if review and (pairs or review.resolve() == out.resolve()):
         raise InputError("--review needs a file of its own, and does not go with --pairs.")
     request = Request(plugins.load("engine", engine), seed, Policy(**choices), shape, explain)
-    task = inputs.task()
-    known = (
-        task.labels(inputs.read_labels(labels), str(labels), both_classes=False) if labels else None
-    )
-    asked = task.pairs(inputs.read_labels(pairs), str(pairs)) if pairs else None
-    result = request.run(task, known, asked, printing.progress)
+    with contextlib.ExitStack() as stack:
+        if scheduler:
+            task = stack.enter_context(
+                partitioned.task(scheduler, inputs, request, printing.progress)
+            )
+        else:
+            task = inputs.task()
+        known = None
+        if labels:
+            known = task.labels(inputs.read_labels(labels), str(labels), both_classes=False)
+        asked = task.pairs(inputs.read_labels(pairs), str(pairs)) if pairs else None
+        result = request.run(task, known, asked, printing.progress)
     writing.write(out, result.table)
     if review and result.review is not None:
         writing.write(review, result.review)

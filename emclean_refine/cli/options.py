@@ -102,6 +102,11 @@ def labels(*, required: bool) -> Callable[[Command], Command]:
     )
 
 
+scheduler = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    help="Run on this Dask scheduler. Each table is then a folder of Parquet or CSV partitions.",
+)
 seed = click.option(
     "--seed", type=click.IntRange(0, 2**31), default=0, help="For everything that is random."
 )

@@ -70,6 +70,7 @@ def _renames(
 @click.option("--dry-run", is_flag=True, help="Change nothing; show counts and example changes.")
 @click.option("--trust", is_flag=True, help="Allow steps that run code or reach the network.")
 @options.labels(required=False)
+@options.scheduler
 @options.engine
 @options.as_json
 def replay(
@@ -82,6 +83,7 @@ def replay(
     dry_run: bool,
     trust: bool,
     labels: Path | None,
+    scheduler: str | None,
     engine: str,
     seed: int,
     as_json: bool,
@@ -105,11 +107,26 @@ def replay(
         for note in loaded.notes:
             say(f"Note: {note}")
         choices = Choices(renames, set(skip), trust, table, dry_run)
+        if scheduler:
+            from emclean_refine.partitioned import replay as partitioned
+
+            if dry_run or labels or not out:
+                raise click.UsageError(
+                    "--scheduler needs --out, and takes no --dry-run or --labels."
+                )
+            done = partitioned.replay(scheduler, loaded, inputs, choices, out, printing.progress)
+            (printing.as_json if as_json else _print_written)(done)
+            return
         report = Replay(loaded, inputs, choices, say).run(out, judging)
         (printing.as_json if as_json else _print)(report)
         return
     say("Stopped. No project and no file is left half changed.")
     raise SystemExit(INTERRUPTED)
+
+
+def _print_written(done: Json) -> None:
+    written = " and ".join(done["written"].values())
+    click.echo(plain(f"Steps replayed: {done['replayed']}. Wrote {written}."))
 
 
 def _print(report: Json) -> None:

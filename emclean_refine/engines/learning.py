@@ -18,6 +18,7 @@ from emclean_refine.model.tables import Flags, Floats, Integers
 PENALTY = 6.0
 LOOSE = 1.0  # the penalty on the intercept and on the prior's own weight
 PRIOR_UNIT = 8.0  # logits
+DEFIANT, SLIPS = 7.0, 6  # logits against a label; so many such labels are no slips
 KERNEL_FROM = 40, 200  # labels of the rarer class, over which its share grows
 KERNEL = 0.7
 
@@ -68,7 +69,11 @@ class Lesson:
 
     def _fit(self, matrix: Matrix, train: Integers, labels: Flags) -> Floats:
         penalties = np.append([LOOSE, LOOSE], np.full(matrix.shape[1] - 2, PENALTY))
-        return logistic.fit(matrix[train], labels, penalties, self._prior[train])
+        prior = self._prior[train]
+        # One or two labels that defy all evidence are more likely slips than lessons.
+        odd = np.where(labels, -prior, prior) > DEFIANT
+        weights = np.where(odd, min(odd.sum() / SLIPS, 1) ** 3, 1)
+        return logistic.fit(matrix[train], labels, penalties, prior, weights)
 
     def _logits(self, matrix: Matrix, coefficients: Floats, at: Any = slice(None)) -> Floats:
         return np.asarray(self._prior[at] + matrix @ coefficients.astype(np.float32))

@@ -29,8 +29,9 @@ class Found:
 
     @classmethod
     def joined(cls, parts: Sequence[Found]) -> Found:
-        keys = np.concatenate([part.pairs.keys for part in parts])
-        return cls(Pairs.of(keys), np.concatenate([part.scores for part in parts]))
+        keys = np.concatenate([np.zeros(0, np.int64), *(part.pairs.keys for part in parts)])
+        scores = np.concatenate([np.zeros(0, np.float32), *(part.scores for part in parts)])
+        return cls(Pairs.of(keys), scores)
 
     def best(self, count: int) -> Found:
         kept = places(self.pairs.left, self.scores) < count
@@ -63,7 +64,7 @@ def nearest(
     # Equal scores are parted by position, so that the search of a table equals that of its parts.
     norms = _norms(bag) * (1 + 1e-3 * (positions * GOLDEN % 1)).astype(np.float32)
     index.data /= norms[index.indices]
-    found = [Found(Pairs(rows[:0], rows[:0]), np.zeros(0))]
+    found = []
     for at in progress(_batches(len(rows)) if index.nnz else [], "Finding candidates"):
         best = sp_matmul_topn(asked[at], index, count, n_threads=threads.COUNT)
         found.append(Found(Pairs(rows[at][entry_rows(best)], positions[best.indices]), best.data))

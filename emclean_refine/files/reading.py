@@ -9,7 +9,7 @@ import charset_normalizer
 import pandas as pd
 
 from emclean_refine.files import delimited, limits, typed
-from emclean_refine.model.errors import InputError
+from emclean_refine.model.errors import InputError, listed
 
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -41,7 +41,33 @@ def digest(path: Path) -> str:
 
 
 def read(path: Path, reading: Reading) -> pd.DataFrame:
-    return parse(read_bytes(path), str(path), reading)
+    """A file, or a folder of partitions."""
+    if not path.is_dir():
+        return parse(read_bytes(path), str(path), reading)
+    first, *rest = partitions(path)
+    frame = read(first, reading)
+    frames = [frame, *(partition(each, reading, list(frame.columns)) for each in rest)]
+    return pd.concat(frames, ignore_index=True)
+
+
+def partitions(path: Path) -> list[Path]:
+    """A folder's files, with part-2 before part-10, less such as _SUCCESS; or the one file."""
+    if not path.is_dir():
+        return [path]
+    found = [each for each in path.iterdir() if not each.name.startswith((".", "_"))]
+    if not found or any(each.is_dir() for each in found):
+        raise InputError(f"Cannot read {path}: a folder must hold a table's files, and no folders.")
+    return sorted(found, key=lambda each: re.sub(r"\d+", lambda n: n[0].zfill(20), each.name))
+
+
+def partition(path: Path, reading: Reading, columns: list[str]) -> pd.DataFrame:
+    frame = read(path, reading)
+    if set(frame.columns) != set(columns):
+        raise InputError(
+            f"{path} has the columns {listed(frame.columns)}, "
+            f"but the first file in its folder has {listed(columns)}."
+        )
+    return frame[columns]
 
 
 def parse(content: bytes, name: str, reading: Reading) -> pd.DataFrame:

@@ -20,6 +20,8 @@ def require_output(path: Path, inputs: Iterable[str | Path | None]) -> None:
     for source in inputs:
         if source and path.exists() and Path(source).exists() and path.samefile(source):
             raise InputError(f"{path} is one of the inputs. Name another file to write.")
+        if source and Path(source).resolve() == path.resolve().parent:
+            raise InputError(f"{path} would become a part of the table in {source}. Name another.")
     if path.is_dir():
         raise InputError(f"Cannot write {path}: it is a folder. Name a file.")
     if path.suffix.lower() in UNWRITTEN:

@@ -76,11 +76,17 @@ class Sheet:
 
 
 def text_frame(columns: dict[str, list[Cell]], ids: list[str] | None = None) -> pd.DataFrame:
-    texts = {
-        name: [cell if cell.__class__ is str else cell_text(cell) for cell in cells]
-        for name, cells in columns.items()
-    }
+    texts = {name: _texts(cells) for name, cells in columns.items()}
     return pd.DataFrame(texts, None if ids is None else pd.Index(ids, dtype=object), dtype=object)
+
+
+def _texts(cells: list[Cell]) -> list[str]:
+    texts = [cell if isinstance(cell, str) else cell_text(cell) for cell in cells]
+    try:
+        "".join(texts).encode()
+    except UnicodeEncodeError:  # GREL counts in UTF-16, and can cut a character in half
+        return [text.encode(errors="replace").decode() for text in texts]
+    return texts
 
 
 class Client:

@@ -91,6 +91,11 @@ def test_answers_override_the_engine_even_if_all_of_one_class():
     assert links.loc["p0-140"].tolist() == ["p1-3", 1.0, "labelled"]
 
 
+def test_a_slip_or_two_among_the_answers_spoil_no_other_link():
+    slips = pd.concat([labelled([("p0-1", "cp0-1")], 0), labelled([("p0-140", "p1-3")], 1)])
+    assert pairs_of(match(LEFT, RIGHT, slips)) ^ TRUTH == pairs_of(slips)
+
+
 def test_one_table_gives_every_pair_of_a_cluster_and_keeps_copies_together():
     people = invent(100)
     copies = pd.concat([people[:1]] * 30).assign(id=[f"x{at}" for at in range(30)])

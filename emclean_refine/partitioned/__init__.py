@@ -1,0 +1,1 @@
+"""Matching and repairs over partitions, on Dask: no process reads a whole table."""
