@@ -56,7 +56,7 @@ def _written(operation: Json | None, entry: Json) -> set[str] | None:
     """The columns that an entry may have changed; None if it could be any."""
     if operation is None:
         hand = operations.by_hand(entry["description"])
-        return hand and ({hand.column} if hand.column else set())
+        return None if hand is None else {hand.column} if hand.column else set()
     if ONE_COLUMN.fullmatch(operation["op"]):
         return {operation.get("newColumnName") or operation["columnName"]}
     return None

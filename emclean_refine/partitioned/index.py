@@ -38,7 +38,8 @@ class PartitionedIndex:
         for parts in self._sides:
             futures = [workers.submit(_votes, part) for part in parts]
             cast = workers.results(futures, progress, "Reading columns")
-            self._votes.append(votes := {name: sum(v[name] for v in cast) for name in cast[0]})
+            votes = {name: np.sum([each[name] for each in cast], axis=0) for name in cast[0]}
+            self._votes.append(votes)
             censuses.append([workers.submit(_census, part, votes) for part in parts])
         self._survey = workers.submit(_survey, censuses, tables.attributes)
         self.outline: Outline = workers.submit(attrgetter("outline"), self._survey).result()
