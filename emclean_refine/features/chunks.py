@@ -3,7 +3,6 @@ the same text everywhere, so columns and partitions are tokenised apart."""
 
 import re
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -23,7 +22,7 @@ Strings = Any  # an Arrow array of TEXT
 TEXT = pa.large_string()
 # Anything but ASCII's punctuation and Unicode's counts as a letter: \w misses combining vowels.
 LETTER = r"[^\x00-@\[-`{-\xbf\u2000-\u2bff\u3000-\u303f]"
-PART = re.compile(rf"{LETTER}+|\d+(?:\.\d+)?")
+PART_OR_END = re.compile(rf"{LETTER}+|\d+(?:\.\d+)?| ")
 SHORTEST_CODE, LONGEST_CODE = 4, 24
 
 
@@ -36,9 +35,9 @@ class Tokens:
 class Chunks:
     def __init__(self, texts: Strings) -> None:
         compound = ~flags(pc.or_(pc.ascii_is_alpha(texts), pc.ascii_is_decimal(texts)))
-        lists = list(map(PART.findall, texts.filter(compound).to_pylist()))
-        lengths = np.fromiter(map(len, lists), np.int64, len(lists))
-        parts = pa.array(list(chain.from_iterable(lists)), TEXT)
+        found = pa.array(PART_OR_END.findall(_spaced(texts.filter(compound))), TEXT)
+        ends = flags(pc.equal(found, " "))
+        parts, lengths = found.filter(~ends), np.diff(np.flatnonzero(ends), prepend=-1) - 1
         # Each chunk without its punctuation: `ps-lx350` is `pslx350`.
         self.squashed: Strings = pc.replace_with_mask(texts, compound, joined(parts, lengths))
         # A chunk's words are its parts and, if it has several, their whole.
@@ -62,7 +61,7 @@ class Chunks:
 
     def _grams(self) -> Hashes:
         """Three characters around each character of a chunk."""
-        text = f" {joined(self.squashed, np.array([len(self.squashed)]), ' ')[0].as_py()}  "
+        text = f" {_spaced(self.squashed)}"
         points = np.frombuffer(text.encode("utf-32-le"), np.uint32)
         at = np.flatnonzero(points != ord(" "))
         grams = np.zeros(len(at), np.uint64)
@@ -70,6 +69,11 @@ class Chunks:
             grams <<= np.uint64(21)
             grams |= points[at + step]
         return grams
+
+
+def _spaced(texts: Strings) -> str:
+    """One string, with a space after each text: far quicker to work on than many."""
+    return f"{joined(texts, np.array([len(texts)]), ' ')[0].as_py()} " if len(texts) else ""
 
 
 def _tokens(owners: Integers, hashes: Hashes, size: int) -> Tokens:
