@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pipelines_tables as tables
 from matplotlib.figure import Figure
+from PIL import Image
 
 from emclean_refine.metalearn import methods
 from emclean_refine.metalearn.distances import DISTANCES
@@ -108,6 +109,7 @@ def by_distance(folder: Path) -> None:
     figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
     FIGURE.parent.mkdir(exist_ok=True)
     figure.savefig(FIGURE, dpi=100)
+    Image.open(FIGURE).quantize(128).save(FIGURE, optimize=True)  # a third of the size
     print("\nMean regret of the nearest tables' pipelines, by distance and tries")
     print(pd.DataFrame(regrets).round(3).to_string())
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pipelines_tables as tables
+from sklearn.datasets import load_wine
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
@@ -53,8 +54,8 @@ def timed(work, *arguments):
 
 
 def speed(folder: Path) -> None:
-    rows = {}
-    for name, examples in list(tables.real(folder))[::EVERY]:
+    rows, wine = {}, Examples.of(load_wine(as_frame=True).frame, tables.TARGET)
+    for name, examples in [*list(tables.real(folder))[::EVERY], ("wine, three classes", wine)]:
         theirs, slow = timed(grid_search, examples)
         ours, fast = timed(lambda e: Trials(e, 0).scores(PAPER.pipelines, "accuracy"), examples)
         rows[name] = {
