@@ -59,7 +59,8 @@ class Examples:
                 f'No column is left to predict "{target}" from. Ids, free text and columns of '
                 "one value cannot serve."
             )
-        for name, values in [(target, classes), *features.select_dtypes(exclude="number").items()]:
+        worded = {name: list(features[name]) for name in features.select_dtypes(exclude="number")}
+        for name, values in {target: classes, **worded}.items():
             if alike := _respelt(values):
                 notes.append(f'Kept apart in "{name}", though they look alike: {listed(alike, 4)}.')
         labels = pd.Index(classes).get_indexer(pd.Index(named[rows])).astype(np.int64)
