@@ -21,11 +21,17 @@ from emclean_refine.openrefine.client import Client
 LOOPBACK = "127.0.0.1"
 START_SECONDS = 120
 STOP_SECONDS = 120  # it saves its projects before it ends
+RELEASE_SECONDS = 10  # a Java that has just been ended holds its port a little longer
 SAVE_MINUTES = 1
 WORKSPACE_MARK = "EMCLEAN_REFINE_WORKSPACE"
 SCRATCH = "emclean-refine-scratch-"
 LEAST_HEAP = 1400  # megabytes, as OpenRefine ships
 FORM_BYTES = 2**26  # a large mass edit is one form
+ROOTS = [
+    *("/Applications", "/opt", "~", "~/Applications", "~/Desktop", "~/Downloads"),
+    *(os.environ[name] for name in ("ProgramFiles", "LOCALAPPDATA") if name in os.environ),
+    str(Path(sys.prefix, "opt")),  # conda
+]
 FOLDERS = "[Oo]pen[Rr]efine*"
 MAC_APP = "Contents/MacOS/JavaAppLauncher"
 HOW_TO_INSTALL = (
@@ -43,14 +49,9 @@ def find() -> Path:
     elif program := shutil.which("openrefine"):
         return Path(program)
     else:
-        roots = ["/Applications", "/opt", "~", "~/Applications", "~/Desktop", "~/Downloads"]
-        roots += [
-            os.environ[name] for name in ("ProgramFiles", "LOCALAPPDATA") if name in os.environ
-        ]
-        roots.append(str(Path(sys.prefix, "opt")))  # conda
         places = [
             place
-            for root in roots
+            for root in ROOTS
             for place in sorted(Path(root).expanduser().glob(FOLDERS), key=_release, reverse=True)
         ]
         missing = f"OpenRefine was not found. {HOW_TO_INSTALL}"
@@ -68,15 +69,19 @@ def bundles_java(program: Path) -> bool:
     return program.suffix == ".exe" or program.name == Path(MAC_APP).name
 
 
-def free_port(wanted: int = 0) -> int:
+def free_port(wanted: int = 0, patience: float = 0) -> int:
     """The wanted port if it is free; for 0, any that is."""
-    try:
-        with socket.create_server((LOOPBACK, wanted)) as probe:
-            return int(probe.getsockname()[1])
-    except OSError as error:
-        raise RefineError(
-            f"Port {wanted} is taken. Choose another, or leave out --port to get a free one."
-        ) from error
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            with socket.create_server((LOOPBACK, wanted)) as probe:
+                return int(probe.getsockname()[1])
+        except OSError as error:
+            if time.monotonic() >= deadline:
+                raise RefineError(
+                    f"Port {wanted} is taken. Choose another, or leave out --port for a free one."
+                ) from error
+        time.sleep(0.1)
 
 
 @contextlib.contextmanager
@@ -84,7 +89,7 @@ def running(workspace: Path, port: int = 0) -> Iterator[Client]:
     """An OpenRefine with the panel, on loopback. It saves and stops when the block ends."""
     program, workspace = find(), workspace.resolve()
     _stop(workspace)  # left behind if an earlier run was killed; two would corrupt the workspace
-    port = free_port(port)
+    port = free_port(port, RELEASE_SECONDS)
     extension.install(workspace)
     with _started(program, workspace, port, None) as client:
         try:
