@@ -94,6 +94,8 @@ class Client:
         self.url = url.rstrip("/")
         self._session = requests.Session()
         self._session.trust_env = False  # the user's tables must not travel through a proxy
+        # Newer releases compress their answers, which on loopback only takes time.
+        self._session.headers["Accept-Encoding"] = "identity"
         self._token = ""
 
     def project_url(self, project: int) -> str:
@@ -211,7 +213,10 @@ class Client:
         found = parse_qs(urlsplit(response.headers.get("Location", "")).query).get("project")
         # A failed import can redirect too.
         if not found or not self.columns(int(found[0])):
-            raise RefineError(f"OpenRefine could not import {name}. It may need more memory.")
+            raise RefineError(
+                f"OpenRefine could not import {name}. It may need more memory or, as newer "
+                "releases do, refuse a cell of over a million characters."
+            )
         return int(found[0])
 
     def delete(self, project: int) -> None:

@@ -24,6 +24,7 @@ def test_a_restart_loses_nothing_and_what_a_kill_loses_can_be_brought_back(
         assert panel.score(1) == round(100 * saved, 1)
         job.left.transform("title", STRIP_NOTES)
         job.left.do("row-removal", where("id", "C1000"))
+        job.settled()  # or the bridge would copy the project to read the edit, and that saves it
         job.left.edit(0, "author", "by hand")
         job.left.star(2)
         cleaned, cells = job.settled()["f1"], job.left.cells()

@@ -18,8 +18,8 @@ def pair(refine):
 def test_text_makes_the_round_trip_exactly(refine, monkeypatch):
     monkeypatch.setattr(client_module, "PAGE", 2)
     table = pd.DataFrame({AWKWARD: [MARKUP, " 007 ", "a\nb\\", "", '"書庫", 😀']}, dtype=object)
-    project = refine.create("Bücher 書庫", table)
-    assert refine.find("Bücher 書庫") == refine.find(str(project)) == (project, "Bücher 書庫")
+    project = refine.create("Größe 書庫", table)
+    assert refine.find("Größe 書庫") == refine.find(str(project)) == (project, "Größe 書庫")
     assert refine.read(project).text().equals(table)
 
 

@@ -27,10 +27,29 @@
     new ClusteringDialog(since39() ? Refine.columnNameToColumn(name) : name, "value");
   }
 
-  function facet(name) {
+  function showFacets() {
     Refine.showLeftPanel();
     ui.leftPanelTabs.tabs("option", "active", 0);
+  }
+
+  function facet(name) {
+    showFacets();
     ui.browsingEngine.addFacet("list", { name, columnName: name, expression: "value" });
+  }
+
+  // A list facet with one choice made. It replaces the last: two would show only the rows in both.
+  function narrow(config, choice) {
+    showFacets();
+    const engine = ui.browsingEngine;
+    engine._facets.filter((each) => each.emclean).forEach((each) => engine.removeFacet(each.facet));
+    // As `addFacet` does, but that takes no selection.
+    const elmt = engine._createFacetContainer();
+    const list = new ListFacet(elmt, config, { sort: "name" }, [{ v: { v: choice, l: choice } }]);
+    engine._facets.push({ elmt, facet: list, emclean: true });
+    if (list.prepareUI) {
+      list.prepareUI(); // older releases do this in the constructor
+    }
+    Refine.update({ engineChanged: true });
   }
 
   // Turns to a row's page. A facet on its id would confine the user's next transform to that row.
@@ -96,5 +115,5 @@
     }
   }
 
-  Emclean.grid = { transform, cluster, facet, showRow, showAllRows, head, catchUp, makeRoom, whenReady };
+  Emclean.grid = { transform, cluster, facet, narrow, showRow, showAllRows, head, catchUp, makeRoom, whenReady };
 })();

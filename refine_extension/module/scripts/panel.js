@@ -136,18 +136,19 @@
     render();
   }
 
-  let acting = false;
+  let acting = null; // the click whose answer is awaited
 
   async function act(action, details) {
     const exclusive = action !== "propose"; // a double click must not do a thing twice
     if (acting && exclusive) {
       return {};
     }
-    acting = exclusive;
-    root.setAttribute("aria-busy", acting);
-    const answer = await call(action, { ...details, tab });
-    acting = false;
-    root.setAttribute("aria-busy", false);
+    const asked = call(action, { ...details, tab });
+    acting = exclusive ? asked : acting;
+    root.setAttribute("aria-busy", Boolean(acting));
+    const answer = await asked;
+    acting = exclusive ? null : acting;
+    root.setAttribute("aria-busy", Boolean(acting));
     error = answer.error ? { text: answer.error } : null;
     accept(answer);
     if (error) {
@@ -185,6 +186,7 @@
     for (;;) {
       // A hidden tab would hold one of the few connections that a browser allows a server.
       const answer = document.hidden ? {} : await call("state", { revision: state.revision, tab });
+      await acting; // or the next question would show while its keys still do nothing
       accept(answer);
       if (answer.mode !== "job") {
         await new Promise((resume) => {
