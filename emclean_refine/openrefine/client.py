@@ -89,6 +89,11 @@ def _texts(cells: list[Cell]) -> list[str]:
     return texts
 
 
+def imported(text: str) -> str:
+    """A text as a project gets it. Older releases make each line end a line feed, so we do too."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
 class Client:
     def __init__(self, url: str) -> None:
         self.url = url.rstrip("/")
@@ -181,7 +186,8 @@ class Client:
             start = page.get("nextPageStart") or len(positions)
 
     def create(self, name: str, table: pd.DataFrame) -> int:
-        content = table.to_csv(index=False, quoting=csv.QUOTE_ALL, lineterminator="\n").encode()
+        text = table.to_csv(index=False, quoting=csv.QUOTE_ALL, lineterminator="\n")
+        content = imported(text).encode()
         form = {"format": "text/line-based/*sv", "options": json.dumps(IMPORT_OPTIONS)}
         return self._upload("create-project-from-upload", name, ("table.csv", content), form)
 

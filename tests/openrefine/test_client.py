@@ -23,6 +23,11 @@ def test_text_makes_the_round_trip_exactly(refine, monkeypatch):
     assert refine.read(project).text().equals(table)
 
 
+def test_line_ends_are_the_same_on_every_release(refine):
+    project = refine.create("lines", pd.DataFrame({"a\rb": ["c\r\nd", "e\rf"]}))
+    assert refine.read(project).columns == {"a\nb": ["c\nd", "e\nf"]}
+
+
 def test_an_expired_token_is_renewed(refine, pair):
     client = Client(refine.url)
     client._token = "expired"
