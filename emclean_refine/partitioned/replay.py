@@ -9,6 +9,7 @@ from emclean_refine.files import reading, writing
 from emclean_refine.model.errors import InputError
 from emclean_refine.model.job import Json, Side
 from emclean_refine.model.progress import Progress
+from emclean_refine.openrefine.client import imported
 from emclean_refine.partitioned.scheduler import connected, partitions
 from emclean_refine.recipes import local, plan
 from emclean_refine.recipes.recipe import Edit, Recipe
@@ -31,7 +32,7 @@ def replay(
         writing.require_output(target, inputs.named.values())
     with connected(address) as workers, contextlib.ExitStack() as stack:
         headers = {s: workers.submit(_header, paths[0], how).result() for s, paths in sides.items()}
-        columns = {side: list(map(local.imported, names)) for side, names in headers.items()}
+        columns = {side: list(map(imported, names)) for side, names in headers.items()}
         steps = plan.make(recipe, columns, inputs.named, choices).steps.values()
         if not local.suffices(steps):
             raise InputError("--scheduler replays proposed repairs alone. This needs OpenRefine.")

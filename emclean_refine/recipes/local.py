@@ -8,17 +8,13 @@ import pandas as pd
 from emclean_refine.features.tokens import each
 from emclean_refine.model.errors import InputError
 from emclean_refine.model.job import Cell, Json, Side
+from emclean_refine.openrefine.client import imported
 from emclean_refine.recipes.recipe import Edit, RecipeStep
 from emclean_refine.repairs.rule import Rule
 
 
 def suffices(steps: Iterable[RecipeStep]) -> bool:
     return all(not isinstance(step.change, Edit) and Rule.of(step.change) for step in steps)
-
-
-def imported(text: str) -> str:
-    """A text as OpenRefine's import leaves it, with each line end a line feed."""
-    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def repaired(frame: pd.DataFrame, operations: Iterable[Json]) -> pd.DataFrame:

@@ -19,7 +19,7 @@ from emclean_refine.model.errors import (
     listed,
 )
 from emclean_refine.model.job import DEFAULT_URL, Json, Side
-from emclean_refine.openrefine.client import Client
+from emclean_refine.openrefine.client import Client, imported
 from emclean_refine.recipes import edits, local, plan, projects, trail
 from emclean_refine.recipes.executor import Executor, Table
 from emclean_refine.recipes.plan import Choices
@@ -77,7 +77,7 @@ class Replay:
             how = "".join(f', with the recipe\'s {key} "{value}"' for key, value in stored.items())
             self._say(f"Reading {source}{how}...")
             self._frames[side] = reading.read(Path(source), reading.Reading(**stored, **given))
-            columns = list(map(local.imported, self._frames[side].columns))
+            columns = list(map(imported, self._frames[side].columns))
         header = pd.DataFrame(columns=columns)
         found = (find_column(header, name) for name in (origin.id_column, ID) if name)
         self._id_columns[side] = inputs.id_column or next(filter(None, found), None)

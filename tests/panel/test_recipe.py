@@ -1,4 +1,5 @@
 import json
+import re
 
 from tests.support import STRIP_NOTES
 
@@ -30,6 +31,8 @@ def test_the_panel_downloads_a_recipe_and_operations_that_openrefine_applies(
     page.get_by_role("link", name="Undo / Redo").click()
     page.get_by_text("Apply…").click()
     page.locator("textarea.history-operation-json").fill(text)
+    if (onward := page.get_by_role("button", name="Next »")).count():  # from OpenRefine 3.10
+        onward.click()
     with page.expect_response(lambda answer: "apply-operations" in answer.url):
-        page.get_by_role("button", name="Perform Operations").click()
+        page.get_by_role("button", name=re.compile("(Perform|Run) [Oo]perations")).click()
     assert not any("[" in title for title in refine.read(fresh).columns["title"])

@@ -126,7 +126,7 @@ def test_a_project_is_changed_step_by_step(operations, replay, project):
     [
         ([transform("town", "value.nonsense()")], "Unknown function", False),
         ([split("code"), transform("code 9", "value")], 'no column "code 9"', False),
-        ([SKIPPED], "OpenRefine skipped", True),
+        ([SKIPPED], "OpenRefine ", True),  # "skipped" or, in newer releases, "refused"
     ],
 )
 def test_a_failing_step_leaves_projects_and_files_as_they_were(

@@ -59,18 +59,8 @@
     h("div.buttons", apply("Apply", list, act)));
 
   function facet({ attribute, pattern, facets }) {
-    Refine.showLeftPanel();
-    ui.leftPanelTabs.tabs("option", "active", 0);
-    const engine = ui.browsingEngine;
-    // Two patterns at once would show only the rows that have both.
-    engine._facets.filter((each) => each.emclean).forEach((each) => engine.removeFacet(each.facet));
     const { column, expression, choice } = facets[0];
-    const config = { name: `${attribute}: ${pattern}`, columnName: column, expression, omitBlank: true };
-    // As `addFacet` does, but that takes no selection.
-    const elmt = engine._createFacetContainer();
-    const selection = [{ v: { v: choice, l: choice } }];
-    engine._facets.push({ elmt, facet: new ListFacet(elmt, config, { sort: "name" }, selection), emclean: true });
-    Refine.update({ engineChanged: true });
+    Emclean.grid.narrow({ name: `${attribute}: ${pattern}`, columnName: column, expression, omitBlank: true }, choice);
   }
 
   function finding(each, { tables, side }) {
