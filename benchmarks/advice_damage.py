@@ -62,7 +62,7 @@ WIDE: Mapping[str, Damage] = {
     "shuffle": _shuffle,
 }
 
-# What it never learns from, kept for judging it.
+# Kept for judging it. The random kinds of `advice_columns` resemble some of them.
 UNSEEN: Mapping[str, Damage] = {
     "cut start": lambda value, *_: value[len(value) // 2 :],
     "first word": lambda value, *_: value.split(" ")[0],

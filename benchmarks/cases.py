@@ -26,19 +26,19 @@ MAX_ATTRIBUTES = 6  # the best plan is found by trying every subset
 DAMAGE_RATES = (0.0, 0.05, 0.15, 0.3, 0.45)  # the paper assumes tables that are over half clean
 GOAL_SHARE = 0.8  # of what cleaning every attribute gains
 LEAST_GAIN = 0.02  # less is noise on test sets of this size
-# Data sets that share records are left out of training together.
-FAMILIES = {
-    "abt-buy": "abt-buy",
-    "amazon-google": "amazon-google",
-    "dm-amazon-google": "amazon-google",
-    "beer": "beer",
-    "bikes": "bikes",
-    "dblp-acm": "dblp-acm",
-    "fodors-zagats": "fodors-zagats",
-    "music": "music",
-    "restaurants1": "restaurants1",
-    "walmart-amazon": "walmart-amazon",
-    "dm-walmart-amazon": "walmart-amazon",
+# The groups that are left out of training in turn. Data sets that share records share a group.
+GROUPS = {
+    "abt-buy": 0,
+    "beer": 0,
+    "music": 0,
+    "amazon-google": 1,
+    "dm-amazon-google": 1,
+    "bikes": 1,
+    "fodors-zagats": 1,
+    "dblp-acm": 2,
+    "restaurants1": 2,
+    "walmart-amazon": 2,
+    "dm-walmart-amazon": 2,
 }
 
 
@@ -68,6 +68,13 @@ class Case:
 @functools.cache
 def read(path: Path) -> pd.DataFrame:
     return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def spoilt(column: list[str], rate: float, damages: list[Damage], rng: random.Random) -> list[str]:
+    return [
+        rng.choice(damages)(value, column, rng) if value and rng.random() < rate else value
+        for value in column
+    ]
 
 
 def make_case(
@@ -109,13 +116,7 @@ def make_case(
         rate, kinds = rng.choice(DAMAGE_RATES), rng.sample(sorted(damages), 2)
         costs[name] = round(rng.uniform(5, 20), 1)  # unrelated to the damage, so it gives none away
         for table in [rng.choice(dirty)] if varied and rng.random() < 0.25 else dirty:
-            column = table[name].tolist()
-            table[name] = [
-                damages[rng.choice(kinds)](value, column, rng)
-                if value and rng.random() < rate
-                else value
-                for value in column
-            ]
+            table[name] = spoilt(table[name].tolist(), rate, [damages[k] for k in kinds], rng)
     attributes = tuple(Attribute(name, name) for name in names)
     return Case(
         folder.name,

@@ -69,16 +69,20 @@ def _defaults(left: Texts, right: Texts) -> Mapping[str, Floats]:
     return {name: measures.similarity(name, left, right) for name in DEFAULTS}
 
 
+def bins(values: Floats) -> Floats:
+    return np.where(np.isnan(values), -1.0, np.digitize(values, EDGES))
+
+
 def _binned(values: Floats, labels: Flags) -> Floats:
     """A few bins, or a single one where a G-test finds them unrelated to the labels.
 
     Counted information is biased upwards by every value that a feature takes, so without this
     a column of noise outscores a weak real one.
     """
-    bins = np.where(np.isnan(values), -1.0, np.digitize(values, EDGES))
-    freedom = len(np.unique(bins)) - 1
+    binned = bins(values)
+    freedom = len(np.unique(binned)) - 1
     if len(labels) >= TESTABLE and freedom:
-        statistic = 2 * len(labels) * np.log(2) * max(relevance(bins, labels), 0)
+        statistic = 2 * len(labels) * np.log(2) * max(relevance(binned, labels), 0)
         if chdtrc(freedom, statistic) > SIGNIFICANCE:
-            return np.zeros(len(bins))
-    return bins
+            return np.zeros(len(binned))
+    return binned

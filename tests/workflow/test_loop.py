@@ -2,6 +2,7 @@ import pytest
 
 from emclean_refine.model.errors import JobError
 from emclean_refine.workflow import loop, mirror
+from emclean_refine.workflow.summary import summary
 from tests.support import RUIN, STRIP_NOTES, where
 
 
@@ -117,3 +118,27 @@ def test_a_step_is_done_in_the_other_table_under_its_column_names(open_job, book
     assert session.right.cells()["TITLE"] == expected != right["TITLE"].tolist()
     with pytest.raises(JobError, match='"shelf", which has no partner'):
         mirror.mirror(session.job, 2)
+
+
+def test_minutes_follow_the_users_pace_and_the_time_that_is_left(open_job):
+    session = open_job(strategy="gain", budget=130, costs={"year": 20})
+    before = {row["key"]: row for row in session.first["ranking"]}
+    loop.start(session.job, "title")
+    session.now += 120 * 60
+    session.left.transform("title", STRIP_NOTES)
+    loop.done(session.job)
+    after = {row["key"]: row for row in session.poll()["ranking"]}
+    assert after["author"]["minutes"] > 2 * before["author"]["minutes"]
+    assert [(rows["year"]["minutes"], rows["year"]["fits"]) for rows in (before, after)] == [
+        (20, True),
+        (20, False),
+    ]
+
+
+def test_the_new_f1_is_stored_before_the_ranking_is_renewed(session):
+    session.right.transform("title", STRIP_NOTES)
+    loop.tick(session.job)
+    session.measurer.advance()
+    status = summary(session.job.ledger)
+    assert (status["judged"], status["current"]) == (True, False)
+    assert status["f1"] == session.poll()["f1"] > session.first["f1"]
