@@ -20,7 +20,7 @@ from emclean_refine.metalearn.classifier import Classifier
 from emclean_refine.metalearn.knowledge import Knowledge
 from emclean_refine.metalearn.options import Search
 
-SEEDS = 1
+SEEDS = 3
 LABELS = (100, 300, 2000)
 
 
