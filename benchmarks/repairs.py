@@ -5,12 +5,14 @@ them. The search never sees the test pairs. A set without any gives up every thi
 """
 
 import argparse
+import subprocess
 import sys
 import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from emclean_refine.evaluation import evaluate
 from emclean_refine.model import plugins
@@ -33,6 +35,20 @@ def load(folder: Path, development: bool) -> tuple[Tables, pd.DataFrame]:
     return task.tables, task.labels(given, folder.name, with_test=True)
 
 
+def first_proposal(folder: Path, engine: str) -> tuple[float, float]:
+    """Seconds on the wall, and of CPU, from starting `suggest` until it prints a proposal."""
+    left, right, labels = (folder / f"{name}.csv" for name in ("left", "right", "labels"))
+    words = ["suggest", left, right, "--labels", labels, "--engine", engine]
+    begun = time.perf_counter()
+    with psutil.Popen(
+        [sys.executable, "-m", "emclean_refine", *words], stdout=subprocess.PIPE
+    ) as run:
+        next(line for line in run.stdout if line.startswith(b"1. "))
+        seconds = time.perf_counter() - begun, sum(run.cpu_times()[:2])
+        run.kill()
+    return seconds
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -42,8 +58,14 @@ def main() -> None:
     parser.add_argument(
         "--development", action="store_true", help="Drop the test pairs; judge on the valid ones."
     )
+    parser.add_argument("--first", action="store_true", help="Only time the first proposal.")
     given = parser.parse_args()
     names = given.sets or sorted(path.parent.name for path in given.data.glob("*/labels.csv"))
+    if given.first:
+        for name in names:
+            runs = [first_proposal(given.data / name, given.engine) for _ in range(5)]
+            print("{}: {:.1f} s, {:.1f} s of CPU".format(name, *np.median(runs, axis=0)))
+        return
     gains = {}
     print("| Set | Test matches | F1 | Repaired | Change (95%) | Gains | Tidyings | CPU s |")
     print("|---|---|---|---|---|---|---|---|")

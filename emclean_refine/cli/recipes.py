@@ -153,6 +153,8 @@ def _details(step: Json) -> list[str]:
     if step["evaluation"] and step["f1_before"] is not None:
         low, high = step["evaluation"]["interval"]
         then = step["effect"] and "; when it was made, {f1_before:.1%} -> {f1_after:.1%}"
+        if then and step["effect"]["shared"]:
+            then += " together with other steps"
         lines.append(
             f"F1 {step['f1_before']:.1%} -> {step['f1_after']:.1%} "
             f"(95% interval {low:.1%} to {high:.1%}){then.format(**step['effect']) if then else ''}"

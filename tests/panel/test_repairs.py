@@ -37,3 +37,20 @@ def test_applying_a_proposal_raises_f1(clean, frames, books, write):
     page.locator("#or-proj-undoRedo").click()
     # The facet that was on did not confine the repair.
     expect(page.locator(".history-now")).to_contain_text(f"by filling {len(left)} rows")
+
+
+def test_repairs_that_gain_only_together_are_applied_together(open_panel, refine, frames):
+    page = open_panel(refine.project_url(refine.create("team", frames[0]))).page
+    measured = {"verdict": "gain", "gain": 0.02, "interval": [0, 0.04], "pairs": 9, "shared": True}
+    shown = {"description": MARKUP, "rows": 3, "preview": [], "grel": []}
+    repairs = {"proposals": [measured | shown | {"id": name} for name in "ab"], "findings": []}
+    text, sent = page.evaluate(
+        """(repairs) => {
+          const sent = [];
+          const drawn = Emclean.repairs({ repairs }, (_, call) => sent.push(call.repairs));
+          drawn.querySelectorAll("button").forEach((each) => each.click());
+          return [drawn.textContent, sent];
+        }""",
+        repairs,
+    )
+    assert (text.count("F1 +2.0"), text.count(MARKUP), sent) == (1, 2, [["a", "b"]])
