@@ -25,7 +25,7 @@ def scores(result):
 
 
 def test_figure_4_of_the_paper(cli):
-    rank = ["rank", *TASK, "--measure", "jaccard", "--json"]
+    rank = ["rank", *TASK, "--strategy", "enhanced", "--measure", "jaccard", "--json"]
     assert scores(cli(*rank)) == [("name", 0.5), ("city", 0.311)]
     assert scores(cli(*rank, "--cleaned", "name")) == [("city", 0)]
     assert scores(cli(*rank, "--cleaned", "name", "--strategy", "basic")) == [("city", 0.311)]
@@ -36,10 +36,26 @@ def test_figure_4_of_the_paper(cli):
 def test_rank_prints_bars_and_names_stay_text(cli, write, monkeypatch):
     monkeypatch.setenv("OPENREFINE_HOME", "nowhere")
     write("l.csv", LEFT.replace("city", "[red]\x1b[2J"))
-    lines = cli("rank", *TASK).stdout.splitlines()
+    lines = cli("rank", *TASK, "--strategy", "basic").stdout.splitlines()
     assert "name = rname" in lines[1]
     assert lines[1].count("█") > lines[2].count("█") > 0
     assert "[red]\\x1b[2J" in lines[2]
+
+
+def test_gain_ranks_on_four_labels(cli):
+    assert {name for name, _ in scores(cli("rank", *TASK, "--strategy=gain", "--json"))} == {
+        "name",
+        "city",
+    }
+
+
+def test_rank_says_what_overruns_the_budget_and_when_to_stop(cli, books):
+    rank = "rank", *books[:2], "--labels", books[2], "--strategy=gain"
+    assert "over budget" in cli(*rank, "--budget", "1").stdout.splitlines()[1]
+    assert (
+        "Nothing looks worth"
+        in cli(*rank, "--skip=title", "--skip=year", "--skip=publisher").stdout
+    )
 
 
 def test_projects_give_what_their_files_give(cli, refine, books, frames):

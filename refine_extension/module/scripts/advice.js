@@ -35,8 +35,10 @@
 
   const lasting = (row) => `${Math.max(1, Math.round(row.minutes))} min`;
 
+  const range = (row) => `${percent(row.low)} to ${percent(row.high)}`.replace("-", "\u2212");
+
   const forecast = (row) => h("p", { id: "emclean-forecast" },
-    "Expect ", points(row.gain), " F1 ", h("span.note", `(${percent(row.low)} to ${percent(row.high)})`),
+    "Expect ", points(row.gain), " F1 ", h("span.note", `(${range(row)})`),
     ` in about ${lasting(row)}`, row.fits ? "." : ", which is more than you have left: begin with the worst rows.");
 
   function recommendation(state, act, showRow) {
@@ -117,7 +119,7 @@
     const closed = new Map(rounds.filter((round) => !ranked.has(round.key)).map((round) => [round.key, round]));
     const forecasts = ranking.some((row) => "gain" in row);
     const figures = (row) => (forecasts
-      ? [h("td.number", { title: `Likely ${percent(row.low)} to ${percent(row.high)}` }, "+" + percent(row.gain)), h("td.number", lasting(row))]
+      ? [h("td.number", { title: "Likely " + range(row) }, "+" + percent(row.gain)), h(row.fits ? "td.number" : "td.number.down", { title: !row.fits && "More than you have left" }, lasting(row))]
       : h("td.number", row.score.toFixed(3)));
     return ranking.length + closed.size > 0 && [
       h("h3", "Ranking"),
