@@ -14,7 +14,7 @@ Json = dict[str, Any]
 Cell = str | float | bool | Json | None
 
 DEFAULT_ENGINE = "builtin"
-DEFAULT_STRATEGY = "enhanced"
+DEFAULT_STRATEGY = "gain"
 DEFAULT_URL = "http://127.0.0.1:3333"
 
 

@@ -69,7 +69,7 @@ def test_a_whole_job_from_set_up_to_the_end_of_the_budget(
     spawn(*bridge_command).says("Serving")
     assert panel.score(6) == cleaned
     panel.press("Add 10 min")
-    panel.shows("Clean next")
+    panel.shows("Nothing looks worth cleaning")
     assert page.evaluate("window.neverReloaded")
 
 
@@ -124,7 +124,9 @@ def test_users_text_stays_text(clean, refine, frames, books, write):
     left, right = (
         t.assign(title=MARKUP + t["title"]).rename(columns={"title": AWKWARD}) for t in frames[:2]
     )
-    panel = clean([write("Bücher 書庫.csv", left), write("r.csv", right), books[2]])
+    panel = clean(
+        [write("Bücher 書庫.csv", left), write("r.csv", right), books[2]], "--strategy=basic"
+    )
     panel.shows(f"Clean next: {AWKWARD}")
     panel.shows("Bücher 書庫")
     expect(panel.root.locator(".emclean-example").first).to_contain_text(MARKUP)
