@@ -5,6 +5,7 @@ import statistics
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -57,18 +58,12 @@ def whole(folder):
     for rows in given.rows:
         true = people.write(given.data, folder, rows)
         words = [folder / "people-left.csv", folder / "people-right.csv", "--out", folder / "o.csv"]
-        cells = []
-        for start in (lambda *words: peer("splink", *words), lambda *w: run(*COMMAND, "match", *w)):
-            done = start(*words)
+        tight, runs, cells = ["--tight"] * (rows > 300_000), [], []
+        for start in (partial(peer, "splink", *tight), partial(run, *COMMAND, "match")):
+            runs.append(done := start(*words))
             score = f1(pairs_of(read(folder / "o.csv")), true)
-            cells.append(
-                (done.seconds, f"{done.seconds:.0f} s, F1 {score:.3f}, {done.gigabytes:.1f} GB")
-            )
-        row(
-            f"`match`, {rows:,} rows a side",
-            *(text for _, text in cells),
-            f"{cells[0][0] / cells[1][0]:.1f}",
-        )
+            cells.append(f"{done.seconds:.0f} s, F1 {score:.3f}, {done.gigabytes:.1f} GB")
+        row(f"`match`, {rows:,} rows a side", *cells, f"{runs[0].seconds / runs[1].seconds:.1f}")
 
 
 def large(folder):
