@@ -7,6 +7,7 @@ import numpy as np
 from emclean_refine.features.chunks import Kind
 from emclean_refine.features.profile import Index, similarity
 from emclean_refine.features.rivals import Rivals, places
+from emclean_refine.features.search import Search
 from emclean_refine.model.progress import SILENT, Progress
 from emclean_refine.model.tables import Floats, Integers, Pairs
 
@@ -28,8 +29,15 @@ class Candidates:
 def candidates(index: Index, progress: Progress = SILENT) -> Candidates:
     sizes, single = index.outline.sizes, index.outline.single
     count = int(np.clip(SEARCHED_PAIRS // sum(sizes), FEWEST_NEIGHBOURS, NEIGHBOURS))
+    count -= bool(index.outline.keyed)  # keys bring one more
     least = DISTANT if count < NEIGHBOURS and not single else 0
     pairs = neighbours(index, Pairs(*map(np.arange, sizes)), count * (1 + single), least, progress)
+    if index.outline.keyed:
+        search = Search("keys", 0, 1 + single * count)
+        more = index.nearest(search, np.arange(sizes[0]), progress).pairs
+        pairs = _merged(
+            [pairs.keys, (more[more.left != more.right].ordered if single else more).keys]
+        )
     similar = similarity(index, pairs, progress)
     if single:
         return Candidates(pairs, similar)
@@ -56,10 +64,7 @@ def neighbours(
     token. They score at `least` so much of the best one."""
 
     def search(kind: Kind, side: int, rows: Integers, count: int) -> Pairs:
-        found = index.nearest(kind, side, rows, count, progress)
-        best = np.zeros(index.outline.sizes[side], found.scores.dtype)
-        np.maximum.at(best, found.pairs.left, found.scores)
-        return found.pairs[found.scores >= least * best[found.pairs.left]]
+        return index.nearest(Search(kind, side, count), rows, progress).near(least).pairs
 
     kinds: list[Kind] = ["words", "grams"] if index.outline.length < FEW_WORDS else ["words"]
     found = []
@@ -70,5 +75,9 @@ def neighbours(
         else:
             found.append(search(kind, 0, asked.left, count).keys)
             found.append(search(kind, 1, asked.right, count).flipped.keys)
+    return _merged(found)
+
+
+def _merged(found: list[Integers]) -> Pairs:
     keys = np.sort(np.concatenate(found))
     return Pairs.of(keys[np.diff(keys, prepend=-1) > 0])

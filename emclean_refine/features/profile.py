@@ -8,12 +8,12 @@ from typing import Protocol, TypeVar
 import numpy as np
 from scipy import sparse
 
-from emclean_refine.features import search
 from emclean_refine.features.bags import Bag, distinct
 from emclean_refine.features.cache import SameCells
 from emclean_refine.features.chunks import KINDS, Kind
 from emclean_refine.features.columns import Column
 from emclean_refine.features.overlap import Overlap
+from emclean_refine.features.search import Found, Search
 from emclean_refine.features.survey import Outline, Survey
 from emclean_refine.model import threads
 from emclean_refine.model.progress import SILENT, Progress
@@ -30,10 +30,8 @@ class Index(Protocol):
 
     outline: Outline
 
-    def nearest(
-        self, kind: Kind, side: int, rows: Integers, count: int, progress: Progress
-    ) -> search.Found:
-        """For some rows of the left (0) or the right side (1), the nearest on the other."""
+    def nearest(self, search: Search, rows: Integers, progress: Progress) -> Found:
+        """The search's result for some rows of its side."""
 
     def each(
         self, work: Callable[[Profile, Pairs], T], pairs: Pairs, progress: Progress, doing: str
@@ -64,13 +62,11 @@ class Profile:
             for kind in KINDS
         }
 
-    def nearest(
-        self, kind: Kind, side: int, rows: Integers, count: int, progress: Progress
-    ) -> search.Found:
-        own, other = self.bags[kind][-side], self.bags[kind][side - 1]
-        positions = np.arange(self.outline.sizes[1 - side])
-        queries = search.queries(own, rows, 1 - side)
-        return search.nearest(queries, rows, other, positions, count, progress)
+    def nearest(self, search: Search, rows: Integers, progress: Progress) -> Found:
+        own, other = (self.right, self.left) if search.side else (self.left, self.right)
+        asked = [(search.queries(self.survey, own, rows), rows)]
+        positions = np.arange(self.outline.sizes[1 - search.side])
+        return search.nearest(self.survey, other, positions, asked, progress)
 
     def each(
         self, work: Callable[[Profile, Pairs], T], pairs: Pairs, progress: Progress, doing: str

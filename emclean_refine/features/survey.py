@@ -13,6 +13,8 @@ from emclean_refine.model.job import Attribute
 ENOUGH_SHARED = 0.5  # of a column's tokens that occur on the other side, for its full weight
 LEAST_WEIGHT = 0.05
 NAMING = 0.3  # distinct words a row, in a column that tells records apart
+LARGE, SHORT, VARIED = 100_000, 2.5, 20  # rows; words an attribute; distinct words
+FEWEST_KEYED, MOST_KEYED = 4, 8
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Outline:
     attributes: tuple[Attribute, ...]
     sizes: tuple[int, int]
     length: float  # how many words a record has to be known by
+    keyed: tuple[Attribute, ...]  # short ones, whose combinations find records in a large table
 
 
 class Survey:
@@ -39,8 +42,17 @@ class Survey:
             float(np.dot(weights, [column.chunks for column in own])) / max(size, 1)
             for own, weights, size in zip((left, right), self.weights, sizes, strict=True)
         )
-        self.outline = Outline(single, attributes, sizes, length)
+        short = sum(sizes) >= LARGE and length <= SHORT * len(attributes)
+        self.outline = Outline(single, attributes, sizes, length, self._keyed(attributes) * short)
         self._own: dict[tuple[Attribute, Kind], Vocabulary] = {}
+
+    def _keyed(self, attributes: tuple[Attribute, ...]) -> tuple[Attribute, ...]:
+        """Those with the most words, save any with one for each row, which needs no company."""
+        left = self.sides[0]
+        words = {each: len(left[each.left].tokens["words"].hashes) for each in attributes}
+        usable = [each for each in words if VARIED <= words[each] < left[each.left].rows / 2]
+        usable.sort(key=lambda each: -words[each])
+        return tuple(usable[:MOST_KEYED]) if len(usable) >= FEWEST_KEYED else ()
 
     def vocabulary(self, attribute: Attribute, kind: Kind) -> Vocabulary:
         """Of one attribute's two columns."""

@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from operator import attrgetter, getitem
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from emclean_refine.features import search
-from emclean_refine.features.bags import Bag
 from emclean_refine.features.census import Census
-from emclean_refine.features.chunks import Kind
 from emclean_refine.features.columns import Column, Folded
 from emclean_refine.features.profile import Profile, batches
+from emclean_refine.features.search import Found, Search
 from emclean_refine.features.survey import Outline, Survey
 from emclean_refine.model.job import Attribute
 from emclean_refine.model.progress import Progress
@@ -44,18 +41,20 @@ class PartitionedIndex:
         self._survey = workers.submit(_survey, censuses, tables.attributes)
         self.outline: Outline = workers.submit(attrgetter("outline"), self._survey).result()
 
-    def nearest(
-        self, kind: Kind, side: int, rows: Integers, count: int, progress: Progress
-    ) -> search.Found:
-        submit, known = self._workers.submit, (self._survey, self._votes, kind)
-        asking = [part.only(rows) for part in self._sides[-side]]
-        asked = [submit(_queries, *known, side, part) for part in asking if len(part.rows)]
-        futures = [
-            submit(_search, *known, 1 - side, p, asked, count) for p in self._sides[side - 1]
+    def nearest(self, search: Search, rows: Integers, progress: Progress) -> Found:
+        submit, own, other = self._workers.submit, -search.side, search.side - 1
+        asked = [
+            submit(_queries, search, self._survey, self._votes[own], part)
+            for part in (part.only(rows) for part in self._sides[own])
+            if len(part.rows)
         ]
-        found = search.Found.joined([])
+        futures = [
+            submit(_search, search, self._survey, self._votes[other], part, asked)
+            for part in self._sides[other]
+        ]
+        found = Found.joined([])
         for future in progress(futures, "Finding candidates"):
-            found = search.Found.joined([found, future.result()]).best(count)
+            found = Found.joined([found, future.result()]).best(search.count)
         return found
 
     def each(
@@ -105,29 +104,15 @@ def _survey(sides: list[list[dict[str, Census]]], attributes: tuple[Attribute, .
     return Survey(totals, attributes)
 
 
-def _bag(survey: Survey, votes: list[Votes], kind: Kind, side: int, part: Part) -> Bag:
-    columns = list(_columns(part.load(), votes[-side]).values())
-    return Bag(columns, survey.vocabularies[kind], survey.weights[side])
-
-
-def _queries(
-    survey: Survey, votes: list[Votes], kind: Kind, side: int, part: Part
-) -> tuple[sparse.csr_array, Integers]:
-    bag = _bag(survey, votes, kind, side, part)
-    return search.queries(bag, np.arange(len(part.rows)), 1 - side), part.positions
+def _queries(search: Search, survey: Survey, votes: Votes, part: Part) -> tuple[Any, Integers]:
+    queries = search.queries(survey, _columns(part.load(), votes), np.arange(len(part.rows)))
+    return queries, part.positions
 
 
 def _search(
-    survey: Survey,
-    votes: list[Votes],
-    kind: Kind,
-    side: int,
-    part: Part,
-    asked: list[tuple[sparse.csr_array, Integers]],
-    count: int,
-) -> search.Found:
-    bag = _bag(survey, votes, kind, side, part)
-    return search.Found.joined([search.nearest(*own, bag, part.positions, count) for own in asked])
+    search: Search, survey: Survey, votes: Votes, part: Part, asked: list[tuple[Any, Integers]]
+) -> Found:
+    return search.nearest(survey, _columns(part.load(), votes), part.positions, asked)
 
 
 def _deal(part: Part, wanted: Sequence[Integers]) -> list[pd.DataFrame]:
