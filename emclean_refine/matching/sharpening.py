@@ -16,7 +16,8 @@ SURE, FAR = 3.0, 12.0  # logits
 NEAREST = 5000  # of each class
 FEWEST = 100
 APART = 0.02  # unsure pairs for each match, at most
-PENALTY = 3.0
+PENALTY = 10.0
+ROUNDS = 4  # in each, some pairs that seemed sure turn out not to be
 
 
 def sharpened(logits: Floats, features: Callable[[Integers], Matrix]) -> Floats:
@@ -28,9 +29,10 @@ def sharpened(logits: Floats, features: Callable[[Integers], Matrix]) -> Floats:
     nearest = (at[np.argsort(abs(logits[at]), kind="stable")[:NEAREST]] for at in sure)
     at = np.sort(np.concatenate([unsure, *nearest]))
     matrix = np.column_stack([features(at), np.ones(len(at), np.float32)])
-    known = abs(logits[at]) > SURE
     penalties = np.append(np.full(matrix.shape[1] - 1, PENALTY), 1e-3)
-    coefficients = logistic.fit(matrix[known], logits[at][known] > 0, penalties)
     result = logits.copy()
-    result[at] = np.einsum("ij,j->i", matrix, coefficients)
+    for _ in range(ROUNDS):
+        known = abs(result[at]) > SURE
+        coefficients = logistic.fit(matrix[known], result[at][known] > 0, penalties)
+        result[at] = np.einsum("ij,j->i", matrix, coefficients)
     return result

@@ -16,4 +16,4 @@ def test_records_of_common_words_are_found_by_their_combinations(monkeypatch):
     monkeypatch.setattr(survey, "LARGE", 0)
     assert pairs_of(match(left, right)) == {(at, at) for at in range(1, 1501)}
     both = pd.concat([left, right], ignore_index=True)
-    assert len(pairs_of(match(both)) ^ {(at, at + 1500) for at in range(1, 1501)}) < 30
+    assert [abs(a - b) for a, b in pairs_of(match(both))] == [1500] * 1500
