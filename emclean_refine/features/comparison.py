@@ -25,6 +25,7 @@ from emclean_refine.model.progress import SILENT, Progress
 from emclean_refine.model.tables import Floats, Integers, Pairs
 
 WHOLE = -1  # the group of the features that belong to no attribute
+REMEMBERED = 20_000  # pairs of one version, at least, however many batches they make
 STEADY = 0.1  # added to each spread, so that a feature that hardly varies is not blown up
 
 
@@ -95,7 +96,7 @@ class Comparer:
             return self._attributes.get(
                 (profile.left[attribute.left].key, profile.right[attribute.right].key, keys),
                 lambda: AttributeFeatures(profile, attribute, pairs),
-                self._versions * len(attributes),
+                self._versions * len(attributes) * (1 + REMEMBERED // profile.outline.batch),
             )
 
         works: list[Any] = [partial(whole, kind) for kind in KINDS]

@@ -22,7 +22,6 @@ from emclean_refine.model.tables import Floats, Integers, Pairs, Tables
 T = TypeVar("T")
 
 QUICK = 50_000  # rows that take no time worth showing
-BATCH = 30_000  # pairs whose tokens a thread holds at once
 
 
 class Index(Protocol):
@@ -39,8 +38,8 @@ class Index(Protocol):
         """The work's results for the pairs' `batches`, given a profile that has their records."""
 
 
-def batches(pairs: Pairs) -> list[Pairs]:
-    count = max(-(-len(pairs) // BATCH), 1)
+def batches(outline: Outline, pairs: Pairs) -> list[Pairs]:
+    count = max(-(-len(pairs) // outline.batch), 1)
     return [pairs[at] for at in np.array_split(np.arange(len(pairs)), count)]
 
 
@@ -71,7 +70,9 @@ class Profile:
     def each(
         self, work: Callable[[Profile, Pairs], T], pairs: Pairs, progress: Progress, doing: str
     ) -> list[T]:
-        return threads.each(lambda part: work(self, part), batches(pairs), progress, doing)
+        return threads.each(
+            lambda part: work(self, part), batches(self.outline, pairs), progress, doing
+        )
 
     def overlap(self, kind: Kind, pairs: Pairs) -> Overlap:
         """Of the whole records."""

@@ -14,6 +14,7 @@ ENOUGH_SHARED = 0.5  # of a column's tokens that occur on the other side, for it
 LEAST_WEIGHT = 0.05
 NAMING = 0.3  # distinct words a row, in a column that tells records apart
 LARGE, SHORT, VARIED = 100_000, 2.5, 20  # rows; words an attribute; distinct words
+BATCH_CHUNKS, BATCH_PAIRS = 1_500_000, (500, 30_000)
 FEWEST_KEYED, MOST_KEYED = 4, 8
 
 
@@ -23,6 +24,7 @@ class Outline:
     attributes: tuple[Attribute, ...]
     sizes: tuple[int, int]
     length: float  # how many words a record has to be known by
+    batch: int  # pairs whose tokens a thread can hold at once
     keyed: tuple[Attribute, ...]  # short ones, whose combinations find records in a large table
 
 
@@ -42,8 +44,12 @@ class Survey:
             float(np.dot(weights, [column.chunks for column in own])) / max(size, 1)
             for own, weights, size in zip((left, right), self.weights, sizes, strict=True)
         )
+        bulk = sum(column.chunks / max(column.rows, 1) for column in left + right)
+        batch = int(np.clip(BATCH_CHUNKS / (bulk + 1), *BATCH_PAIRS))
         short = sum(sizes) >= LARGE and length <= SHORT * len(attributes)
-        self.outline = Outline(single, attributes, sizes, length, self._keyed(attributes) * short)
+        self.outline = Outline(
+            single, attributes, sizes, length, batch, self._keyed(attributes) * short
+        )
         self._own: dict[tuple[Attribute, Kind], Vocabulary] = {}
 
     def _keyed(self, attributes: tuple[Attribute, ...]) -> tuple[Attribute, ...]:

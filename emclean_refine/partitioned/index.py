@@ -60,7 +60,7 @@ class PartitionedIndex:
     def each(
         self, work: Callable[[Profile, Pairs], T], pairs: Pairs, progress: Progress, doing: str
     ) -> list[T]:
-        submit, lots = self._workers.submit, batches(pairs)
+        submit, lots = self._workers.submit, batches(self.outline, pairs)
         wanted = [[lot.left for lot in lots], [lot.right for lot in lots]]
         if self.outline.single:
             wanted = [list(map(np.append, *wanted))]
