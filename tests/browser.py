@@ -51,7 +51,7 @@ class Panel:
     def score(self, steps):
         """F1 once that many steps are listed and measured."""
         expect(self.root.locator(".emclean-step")).to_have_count(steps)
-        expect(self.root.locator(".emclean-score:not(.emclean-stale)")).to_be_visible()
+        expect(self.root.locator(".emclean-score:not(.emclean-stale) #emclean-f1")).to_be_visible()
         return float(self.f1.inner_text())
 
     def transform(self, expression):

@@ -167,7 +167,8 @@ def _command(
     flags |= {"m": f"{heap}M"} if heap else {}
     words = [word for flag, value in flags.items() for word in (sign + flag, str(value))]
     settings = {"REFINE_AUTOSAVE_PERIOD": minutes, "REFINE_MAX_FORM_CONTENT_SIZE": FORM_BYTES}
-    return [str(program), *words], {name: str(value) for name, value in settings.items()}
+    variables = {name: str(value) for name, value in settings.items()}
+    return [str(program), *words], variables | {"REFINE_VERBOSITY": "warn"}  # or it logs each poll
 
 
 def _await(client: Client, process: "subprocess.Popen[bytes]", log: Path) -> None:

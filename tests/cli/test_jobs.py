@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from emclean_refine.openrefine.client import Client
-from tests.support import STRIP_NOTES, Project
+from tests.support import RUIN, Project
 
 
 def project_of(command):
@@ -24,10 +24,10 @@ def alive(processes):
 def test_the_demo_runs_its_own_openrefine_and_resumes_however_it_ended(spawn, cli, ending):
     first = spawn("demo", "--no-browser")
     project = project_of(first)
-    project.transform("title", STRIP_NOTES)
+    project.transform("title", RUIN)
     first.says("->")
     before = json.loads(cli("status", "--job", "demo.emclean", "--json").stdout)
-    assert before["steps"][0]["f1_after"] == before["f1"] > before["steps"][0]["f1_before"] + 0.02
+    assert before["steps"][0]["f1_after"] == before["f1"] < before["steps"][0]["f1_before"] - 0.02
     servers = psutil.Process(first.process.pid).children(recursive=True)
     first.process.send_signal(ending)
     if ending != signal.SIGKILL:

@@ -38,9 +38,11 @@ LISTENER = """
 import sys
 
 def note(event, arguments):
-    if event in ("socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"):
-        host = arguments[1][0] if event in ("socket.connect", "socket.sendto") else arguments[0]
-        print("network:", event.removeprefix("socket."), host, file=sys.stderr)
+    if event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        print("network: getaddrinfo", arguments[0], file=sys.stderr)
+    # A socket with a path for its address is one between processes.
+    elif event in ("socket.connect", "socket.sendto") and isinstance(arguments[1], tuple):
+        print("network: connect", arguments[1][0], file=sys.stderr)
 
 sys.addaudithook(note)
 """

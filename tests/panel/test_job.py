@@ -144,4 +144,5 @@ def test_users_text_stays_text(clean, refine, frames, books, write):
 def test_labels_can_be_uploaded_to_a_job_that_has_none(clean, books):
     panel = clean([*books[:2], None])
     panel.page.get_by_label("Labels").set_input_files(books[2])
+    panel.press("Clean")
     assert panel.score(0) > 0
