@@ -15,7 +15,6 @@ from emclean_refine.model.tables import Floats, Texts
 
 Tokenizer = Callable[[str], Iterable[str]]
 
-WORD = re.compile(r"\w+")
 NUMBER = re.compile(r"\d+")
 
 
