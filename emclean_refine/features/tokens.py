@@ -1,6 +1,5 @@
 """Texts as sets of tokens, held in sparse matrices so that many pairs are compared at once."""
 
-import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -14,8 +13,6 @@ from scipy import sparse
 from emclean_refine.model.tables import Floats, Texts
 
 Tokenizer = Callable[[str], Iterable[str]]
-
-NUMBER = re.compile(r"\d+")
 
 
 def fold(text: str) -> str:
