@@ -110,7 +110,7 @@ def _relevance(tables: Tables, labels: pd.DataFrame) -> dict[str, float]:
 
 def scaling(missing: float, relevance: float) -> Floats:
     """The logarithm of the scale is linear in these."""
-    return np.log([np.e, missing, relevance])
+    return np.append(1.0, np.log([missing, relevance]))
 
 
 def _minds_case(situation: Situation) -> bool:

@@ -73,17 +73,20 @@
     );
   }
 
-  const outcome = ({ clock, solutions, f1, f1_start, ranking, rounds }) => h("div.card", { id: "emclean-outcome" },
+  const outcome = ({ clock, solutions, f1, f1_start, ranking, rounds }, act) => h("div.card", { id: "emclean-outcome" },
     h("h3", clock.over ? "Time is up" : ranking.some((row) => !row.empty) ? "Nothing looks worth cleaning" : "No attribute is left"),
     (clock.over || rounds.length > 0) && h("p", solutions.length ? ["Cleaning paid for ", h("b", solutions.join(", then ")), ". "] : "No attribute became a solution. ",
       f1 !== null && `F1 went from ${percent(f1_start)} to ${percent(f1)}.`),
+    !clock.over && ranking.filter((row) => !row.empty).slice(0, 1).map(({ attribute, key }) => h("p",
+      "The likeliest to help is ", h("b", attribute), ". ",
+      button("Clean it all the same", () => act("start", { attribute: key }), { kind: "link", key: "go" }))),
     h("p.note", "Further changes are still recorded and measured."));
 
   Emclean.advice = function (state, act, showRow) {
     if (state.focus && !state.clock.over) {
       return recommendation(state, act, showRow);
     }
-    return (state.clock.over || (state.current && state.rounds.length + state.ranking.length > 0)) && outcome(state);
+    return (state.clock.over || (state.current && state.rounds.length + state.ranking.length > 0)) && outcome(state, act);
   };
 
   Emclean.verdict = function ({ rounds, offers, reversible }, act) {
