@@ -87,7 +87,7 @@ def refused(result, cause):
         ("y.csv", LABELS.replace(",0", ",1"), [], "only matches"),
         ("y.csv", LABELS.replace(",0", ",maybe"), [], 'the label "maybe"'),
         ("y.csv", "left_id,right_id,label\n", [], "no labels"),
-        ("y.csv", "a,b\n1,2\n", [], "Labels need the columns"),
+        ("y.csv", "a,b\n1,2\n", [], "It needs the columns"),
     ],
 )
 def test_bad_input_gets_one_clear_message_and_leaves_nothing(
