@@ -3,6 +3,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 uv=$root/.tools/uv/bin/uv
 missing=()
+export UV_COMPILE_BYTECODE=1 # or the first runs, and in a read-only place all, would be slow
 
 # need PACKAGE COMMAND...: the Debian package is missing if the command fails.
 need() {

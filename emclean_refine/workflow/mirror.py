@@ -46,5 +46,8 @@ def offered(ledger: Ledger) -> set[int]:
 def mirror(job: Job, number: int) -> None:
     follow(job)
     [step] = job.ledger.numbered([number])
-    job.client.apply(job.project(other(step.side)), counterpart(job.ledger, step))
+    operation = counterpart(job.ledger, step)
+    if number not in offered(job.ledger):  # a second click, from another tab
+        raise JobError("That step has been done in the other table already, or taken back.")
+    job.client.apply(job.project(other(step.side)), operation)
     follow(job)
