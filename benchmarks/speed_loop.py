@@ -55,7 +55,8 @@ def transforms(panel, columns, count):
 
 
 def idle_share(bridge):
-    """Of one core, with the panel open, once the search for repairs has ended."""
+    """Of one core, with the panel open, half a minute after the last change."""
+    time.sleep(30)
     while bridge.cpu_percent(2) > 20:
         pass
     return bridge.cpu_percent(IDLE) / 100

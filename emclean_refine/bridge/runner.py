@@ -17,6 +17,7 @@ from emclean_refine.workflow.opening import Say
 
 POLL_SECONDS = 0.25
 RETRY_SECONDS = 1.0
+QUIET_SECONDS, QUIET_POLL_SECONDS = 20, 0.75  # a panel that sees a change asks for a poll at once
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ class Runner:
         with contextlib.suppress(EmcleanError), self.job.lock:
             for source in self.job.ledger.setup.sources.values():
                 self.job.client.discard_copies(source.project)
-        last = False
+        last, seen, since = False, -1, 0.0
         while not last:
             last = self._stopping.is_set()
             self._nudged.clear()
@@ -63,8 +64,11 @@ class Runner:
                 self._report("poll", None)
             except Exception as error:
                 self._report("poll", error)
+            if seen != self.job.ledger.latest.number:
+                seen, since = self.job.ledger.latest.number, time.monotonic()
+            pause = QUIET_POLL_SECONDS if time.monotonic() - since > QUIET_SECONDS else POLL_SECONDS
             if not self._stopping.is_set():
-                self._nudged.wait(RETRY_SECONDS if "poll" in self.faults else POLL_SECONDS)
+                self._nudged.wait(RETRY_SECONDS if "poll" in self.faults else pause)
 
     def _measure(self) -> None:
         job = self.job

@@ -56,24 +56,28 @@ class Lesson:
 
     def __init__(self, evidence: Evidence, train: Integers, labels: Flags) -> None:
         self._prior = evidence.prior
-        first = self._logits(evidence.matrix, self._fit(evidence.matrix, train, labels))
+        start = self._fit(evidence.matrix, train, labels)
+        first = self._logits(evidence.matrix, start)
         context = _context(evidence, train, labels, expit(first))
         self._matrix = np.hstack([evidence.matrix, context], dtype=np.float32)
         self._groups = np.concatenate([[WHOLE] * 2, evidence.groups, [WHOLE] * context.shape[1]])
-        self._coefficients = self._fit(self._matrix, train, labels)
+        start = np.append(start, np.zeros(context.shape[1]))
+        self._coefficients = self._fit(self._matrix, train, labels, start)
         self._share = float(np.interp(min(labels.sum(), (~labels).sum()), KERNEL_FROM, [0, KERNEL]))
         if self._share:
             known = self._matrix[train]
             linear = self._logits(known, self._coefficients, train)
             self._kernel = Kernel(known, labels, linear, np.sqrt(abs(self._coefficients) + 0.05))
 
-    def _fit(self, matrix: Matrix, train: Integers, labels: Flags) -> Floats:
+    def _fit(
+        self, matrix: Matrix, train: Integers, labels: Flags, start: Floats | None = None
+    ) -> Floats:
         penalties = np.append([LOOSE, LOOSE], np.full(matrix.shape[1] - 2, PENALTY))
         prior = self._prior[train]
         # One or two labels that defy all evidence are more likely slips than lessons.
         odd = np.where(labels, -prior, prior) > DEFIANT
         weights = np.where(odd, min(odd.sum() / SLIPS, 1) ** 3, 1)
-        return logistic.fit(matrix[train], labels, penalties, prior, weights)
+        return logistic.fit(matrix[train], labels, penalties, prior, weights, start)
 
     def _logits(self, matrix: Matrix, coefficients: Floats, at: Any = slice(None)) -> Floats:
         return np.asarray(self._prior[at] + matrix @ coefficients.astype(np.float32))

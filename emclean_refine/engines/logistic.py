@@ -1,7 +1,6 @@
 """Ridge logistic regression that starts from a prior, which scikit-learn's cannot."""
 
 import numpy as np
-from scipy.linalg import solve
 from scipy.special import expit
 
 from emclean_refine.features.comparison import Matrix
@@ -18,6 +17,7 @@ def fit(
     penalties: Floats,
     offsets: Floats | float = 0.0,
     weights: Floats | float = 1.0,
+    start: Floats | None = None,
 ) -> Floats:
     """The coefficients for `offsets + features @ coefficients`, by damped Newton steps."""
 
@@ -25,7 +25,8 @@ def fit(
         misfit = weights * np.logaddexp(0, np.where(labels, -logits, logits))
         return float(misfit.sum() + penalties @ coefficients**2 / 2)
 
-    coefficients, logits = np.zeros(features.shape[1]), np.zeros(len(labels)) + offsets
+    coefficients = np.zeros(features.shape[1]) if start is None else start
+    logits = (features @ coefficients.astype(np.float32)).astype(np.float64) + offsets
     for _ in range(STEPS):
         chances = expit(logits)
         curvature = weights * chances * (1 - chances)
@@ -34,7 +35,7 @@ def fit(
         rows = features[doubtful] * np.sqrt(curvature[doubtful], dtype=np.float32)[:, None]
         errors = (weights * (labels - chances)).astype(np.float32)
         gradient = errors @ features - penalties * coefficients
-        step = solve(rows.T @ rows + np.diag(penalties), gradient, assume_a="sym")
+        step = np.linalg.solve(rows.T @ rows + np.diag(penalties), gradient)
         change = (features @ step.astype(np.float32)).astype(np.float64)
         largest, before = abs(change).max(initial=0), loss(logits, coefficients)
         share = min(1.0, LONGEST_STEP / max(largest, 1e-9))

@@ -6,6 +6,7 @@ of an engine's run.
 
 import logging
 import multiprocessing
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -72,6 +73,8 @@ def run(request: Request, wanted: Callable[[], bool]) -> Iterator[Found]:
 def _serve(request: Request, sender: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the bridge's to handle
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that an engine can clear up
+    if sys.platform != "win32":
+        os.nice(10)  # the user's next change comes first
     logging.disable(logging.WARNING)  # about columns that are only being tried
     try:
         for found in _stages(request):

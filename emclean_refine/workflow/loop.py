@@ -9,7 +9,7 @@ from emclean_refine.workflow import rollback
 from emclean_refine.workflow.job import Job
 from emclean_refine.workflow.tracking import follow
 
-SAVE_SECONDS = 2  # of cleaning time that a crash may lose
+SAVE_SECONDS = 5  # of cleaning time that a crash may lose
 
 
 def start(job: Job, attribute: str) -> None:

@@ -219,6 +219,12 @@
         render();
       }
     });
+    // That comes only once the grid is redrawn, and matching need not wait for it.
+    $(document).ajaxSuccess((event, request, settings, answer) => {
+      if (state.mode === "job" && answer && answer.historyEntry) {
+        call("nudge");
+      }
+    });
     window.addEventListener("hashchange", showLinkedRow);
     showLinkedRow();
     setInterval(tick, 200);
