@@ -1,11 +1,8 @@
 """What the benchmarks share: data sets, Markdown tables and timed processes."""
 
 import argparse
-import os
 import subprocess
 import sys
-import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,14 +49,21 @@ class Run:
     stdout: str
 
 
+# A child's peak memory starts at its parent's, so a small process stands between.
+WATCHER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print(f"\\n{time.perf_counter() - start} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss}")
+"""
+
+
 def run(*words: object) -> Run:
     """One whole process, which must succeed. Linux only, for the unit of its memory."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        start = time.perf_counter()
-        process = subprocess.Popen(list(map(str, words)), stdout=out, stderr=err)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        out.seek(0), err.seek(0)
-        if status:
-            raise RuntimeError(f"{words} failed:\n{err.read()[-2000:]}")
-        return Run(seconds, usage.ru_maxrss / 2**20, out.read())
+    command = [sys.executable, "-c", WATCHER, *map(str, words)]
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"{words} failed:\n{done.stderr[-2000:]}")
+    stdout, _, figures = done.stdout.rstrip().rpartition("\n")
+    seconds, kilobytes = map(float, figures.split())
+    return Run(seconds, kilobytes / 2**20, stdout)

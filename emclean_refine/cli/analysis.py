@@ -73,3 +73,7 @@ def evaluate(inputs: Inputs, labels: Path, engine: str, seed: int, as_json: bool
     known = task.labels(inputs.read_labels(labels), str(labels), with_test=True)
     result = evaluation.evaluate(task.tables, known, matcher, seed).summary()
     (printing.as_json if as_json else printing.evaluation)(result)
+    if not as_json:
+        printing.say(
+            "This is F1 on these labels. Pairs that `label` chose are harder than average."
+        )

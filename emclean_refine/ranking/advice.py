@@ -30,7 +30,7 @@ def reason(row: Json, first: bool, matches: int, solutions: list[str]) -> str:
         if row[key]
     ]
     if not faults:
-        return f"{power} But it already agrees in all {matches} labelled matches."
+        return f"{power} It already agrees in all {matches} labelled matches."
     return f"{power} It {' and '.join(faults)} of the {matches} labelled matches."
 
 
