@@ -111,6 +111,8 @@ def test_its_tools_open_on_the_column_and_examples_lead_to_their_rows(clean):
     opened.value.close()
 
     panel.press("Facet")
+    # OpenRefine draws a facet's choices a moment before it listens for clicks on them.
+    page.wait_for_function("$('.facet-body-inner').get().some((e) => $._data(e, 'events'))")
     page.locator(".facet-choice-label").filter(has_not_text=values[0]).first.click()
     expect(page.locator("#summary-bar")).to_contain_text("1 matching")
     here.click()
