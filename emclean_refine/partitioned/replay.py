@@ -12,7 +12,8 @@ from emclean_refine.model.progress import Progress
 from emclean_refine.openrefine.client import imported
 from emclean_refine.partitioned.scheduler import connected, partitions
 from emclean_refine.recipes import local, plan
-from emclean_refine.recipes.recipe import Edit, Recipe
+from emclean_refine.recipes.recipe import Edit, Origin, Recipe
+from emclean_refine.recipes.replay import reading_for
 from emclean_refine.workflow.inputs import Inputs
 
 
@@ -25,13 +26,18 @@ def replay(
     progress: Progress,
 ) -> Json:
     """Writes the files that a local replay would, and gives the steps' number and the paths."""
-    how = reading.Reading(inputs.encoding, inputs.separator)
+    origins = {
+        s: recipe.tables[own] for own, s in plan.sides(recipe, inputs.named, choices).items()
+    }
+    how = {side: reading_for(origins.get(side, Origin()), inputs)[0] for side in inputs.named}
     sides = {side: partitions(source) for side, source in inputs.named.items()}
     targets: dict[Side, Path] = {side: out / f"{side}.csv" for side in sides}
     for target in targets.values():
         writing.require_output(target, inputs.named.values())
     with connected(address) as workers, contextlib.ExitStack() as stack:
-        headers = {s: workers.submit(_header, paths[0], how).result() for s, paths in sides.items()}
+        headers = {
+            s: workers.submit(_header, paths[0], how[s]).result() for s, paths in sides.items()
+        }
         columns = {side: list(map(imported, names)) for side, names in headers.items()}
         steps = plan.make(recipe, columns, inputs.named, choices).steps.values()
         if not local.suffices(steps):
@@ -45,7 +51,7 @@ def replay(
                 stack.enter_context(tempfile.TemporaryDirectory(".part", ".", draft.parent))
             )
             futures = [
-                workers.submit(_repair, path, how, headers[side], changes, folder / str(at))
+                workers.submit(_repair, path, how[side], headers[side], changes, folder / str(at))
                 for at, path in enumerate(paths)
             ]
             with draft.open("wb") as whole:

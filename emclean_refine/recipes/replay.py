@@ -71,12 +71,10 @@ class Replay:
             self._projects[side] = client.find(wanted)[0]
             columns = list(client.columns(self._projects[side]))
         else:
-            known = [field.name for field in fields(reading.Reading)]
-            given = {k: v for k in known if (v := getattr(inputs, k, None)) is not None}
-            stored = {k: v for k, v in origin.reading.items() if k in known and k not in given}
-            how = "".join(f', with the recipe\'s {key} "{value}"' for key, value in stored.items())
-            self._say(f"Reading {source}{how}...")
-            self._frames[side] = reading.read(Path(source), reading.Reading(**stored, **given))
+            how, stored = reading_for(origin, inputs)
+            said = "".join(f', with the recipe\'s {key} "{value}"' for key, value in stored.items())
+            self._say(f"Reading {source}{said}...")
+            self._frames[side] = reading.read(Path(source), how)
             columns = list(map(imported, self._frames[side].columns))
         header = pd.DataFrame(columns=columns)
         found = (find_column(header, name) for name in (origin.id_column, ID) if name)
@@ -217,6 +215,14 @@ class Replay:
                 frame = trails[side].result() if side in trails else self._frames[side]
                 content = writing.encode(frame, path.suffix)
                 stack.enter_context(writing.replacing(path)).write_bytes(content)
+
+
+def reading_for(origin: Origin, inputs: Inputs) -> tuple[reading.Reading, Json]:
+    """How to read a file: as the user says, else as the recipe does. And what the recipe added."""
+    known = [field.name for field in fields(reading.Reading)]
+    given = {k: v for k in known if (v := getattr(inputs, k, None)) is not None}
+    stored = {k: v for k, v in origin.reading.items() if k in known and k not in given}
+    return reading.Reading(**stored, **given), stored
 
 
 def _report(number: int, step: RecipeStep) -> Json:

@@ -125,6 +125,15 @@ def test_repairs_replay_to_the_same_files(cli, cluster, split, books, frames, tm
     )
 
 
+def test_replay_reads_files_as_the_recipe_says(cli, cluster, books, write, tmp_path):
+    cli("suggest", *books[:2], "--labels", books[2], "--tries", 0, "--out", "recipe.json")
+    recipe = json.loads((tmp_path / "recipe.json").read_text()) | {"steps": []}
+    recipe["tables"]["left"]["reading"] = {"encoding": "cp1251"}
+    files = write("r.json", json.dumps(recipe)), write("t.csv", "id,a\n1,Жук\n".encode("cp1251"))
+    cli("replay", *files, "--out", "d", "--scheduler", cluster.address)
+    assert "Жук" in (tmp_path / "d/left.csv").read_text("utf-8")
+
+
 def test_bad_input_is_named(cli, cluster, split, write):
     def refusal(*words):
         result = cli("match", "l", "--out", "o.csv", "--scheduler", cluster.address, *words)
