@@ -9,7 +9,6 @@ import pandas as pd
 from emclean_refine import evaluation
 from emclean_refine.engines.builtin import Builtin
 from emclean_refine.files.records import as_text, identify
-from emclean_refine.metalearn.choice import pipelines as pipelines
 from emclean_refine.model import plugins
 from emclean_refine.model.errors import InputError, listed
 from emclean_refine.model.job import DEFAULT_ENGINE, DEFAULT_STRATEGY, SIDES, Attribute

@@ -35,7 +35,7 @@ def candidates(index: Index, progress: Progress = SILENT) -> Candidates:
     if index.outline.keyed:
         search = Search("keys", 0, 1 + single * count)
         more = index.nearest(search, np.arange(sizes[0]), progress).pairs
-        pairs = _merged(
+        pairs = Pairs.merged(
             [pairs.keys, (more[more.left != more.right].ordered if single else more).keys]
         )
     similar = similarity(index, pairs, progress)
@@ -75,9 +75,4 @@ def neighbours(
         else:
             found.append(search(kind, 0, asked.left, count).keys)
             found.append(search(kind, 1, asked.right, count).flipped.keys)
-    return _merged(found)
-
-
-def _merged(found: list[Integers]) -> Pairs:
-    keys = np.sort(np.concatenate(found))
-    return Pairs.of(keys[np.diff(keys, prepend=-1) > 0])
+    return Pairs.merged(found)

@@ -30,7 +30,7 @@ SHOWN = 10  # of the tries
 @click.option("--out", type=options.FILE, help="Write the cleansed table here.")
 @click.option("--knowledge", type=options.FILE, help="Your own knowledge, to use beside ours.")
 @click.option("--learn", is_flag=True, help="Also add this table to the --knowledge file.")
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0, help="For folds and samples.")
+@options.seed
 @options.reading
 @options.as_json
 def pipelines(

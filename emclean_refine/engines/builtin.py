@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from emclean_refine import blocking
 from emclean_refine.engines.learning import Evidence, Lesson
-from emclean_refine.features.comparison import WHOLE, Comparer, Comparison, Matrix, Scale
+from emclean_refine.features.comparison import WHOLE, Comparer, Comparison, Matrix, Scale, compare
 from emclean_refine.features.profile import Index, Profiler
 from emclean_refine.model.progress import SILENT, Progress
 from emclean_refine.model.tables import Engine, Flags, Floats, Integers, Matcher, Pairs, Tables
@@ -35,7 +35,7 @@ class Builtin:
 
     def _observe(self, tables: Tables, pairs: Pairs) -> tuple[Comparison, Matrix, Floats]:
         index = self.index(tables, SILENT)
-        comparison = Comparison.joined(pairs, index.each(self._compare, pairs, SILENT, ""))
+        comparison = compare(index, pairs, self._compare)
         similarity = comparison.similarity
         leads = similarity - blocking.rivals(index, pairs).of(pairs)
         if tables.single:

@@ -48,9 +48,10 @@ class AttributeFeatures:
         columns = profile.left[attribute.left], profile.right[attribute.right]
         values = Pairs(columns[0].codes[pairs.left], columns[1].codes[pairs.right].astype(np.int64))
         keys, places = np.unique(values.keys, return_inverse=True)
+        values = Pairs.of(keys)
         left, right = (
             _Side(column, *distinct(codes, len(column.values)))
-            for column, codes in zip(columns, (keys >> 32, keys & 0xFFFFFFFF), strict=True)
+            for column, codes in zip(columns, (values.left, values.right), strict=True)
         )
 
         def overlap(kind: Kind) -> Overlap:

@@ -1,11 +1,10 @@
 """Results cached by the content of the columns that they came from."""
 
 import hashlib
-import threading
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
+from emclean_refine.model.recent import Recent
 from emclean_refine.model.tables import Texts
 
 T = TypeVar("T")
@@ -18,27 +17,6 @@ def fingerprint(*columns: Texts) -> bytes:
             "\0".join([str(len(column)), *column.tolist()]).encode(errors="surrogatepass")
         )
     return content.digest()
-
-
-class Recent(Generic[T]):
-    """Keeps the most recently used results."""
-
-    def __init__(self) -> None:
-        self._results: OrderedDict[Hashable, T] = OrderedDict()
-        self._lock = threading.Lock()
-
-    def __reduce__(self) -> tuple[type, tuple[()]]:
-        return Recent, ()  # another process starts with nothing
-
-    def get(self, key: Hashable, compute: Callable[[], T], keep: int) -> T:
-        found = self._results.get(key)
-        result = compute() if found is None else found
-        with self._lock:
-            self._results[key] = result
-            self._results.move_to_end(key)
-            while len(self._results) > keep:
-                self._results.popitem(last=False)
-        return result
 
 
 class SameCells(Generic[T]):

@@ -14,14 +14,14 @@ from scipy import sparse
 from emclean_refine.features.attributes import AttributeFeatures, RecordWords
 from emclean_refine.features.attributes import Matrix as Matrix
 from emclean_refine.features.bags import refilled
-from emclean_refine.features.cache import Recent
 from emclean_refine.features.chunks import KINDS, Kind
 from emclean_refine.features.codes import code_features
 from emclean_refine.features.overlap import Overlap, sided
 from emclean_refine.features.profile import Index, Profile
 from emclean_refine.model import threads
 from emclean_refine.model.job import Attribute
-from emclean_refine.model.progress import SILENT, Progress
+from emclean_refine.model.progress import SILENT
+from emclean_refine.model.recent import Recent
 from emclean_refine.model.tables import Floats, Integers, Pairs
 
 WHOLE = -1  # the group of the features that belong to no attribute
@@ -73,8 +73,8 @@ class Scale:
         return scaled
 
 
-def compare(index: Index, pairs: Pairs, progress: Progress = SILENT) -> Comparison:
-    return Comparison.joined(pairs, index.each(Comparer(0), pairs, progress, "Comparing pairs"))
+def compare(index: Index, pairs: Pairs, comparer: Comparer | None = None) -> Comparison:
+    return Comparison.joined(pairs, index.each(comparer or Comparer(0), pairs, SILENT, ""))
 
 
 class Comparer:

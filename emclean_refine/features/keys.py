@@ -63,11 +63,9 @@ class Keys:
             return Pairs(np.repeat(rows, counts), partners[at]).keys
 
         def weigh(start: int) -> Floats:
-            pairs = Pairs.of(keys[start : start + BATCH])
+            pairs = found[start : start + BATCH]
             equal = self.values[pairs.left] == other.values[pairs.right]
             return np.asarray(np.einsum("ij,ij->i", equal, self.weights[pairs.left]))
 
-        keys = np.concatenate(threads.each(join, [*combinations(range(self.values.shape[1]), 2)]))
-        keys.sort()
-        keys = keys[np.diff(keys, prepend=-1) > 0]
-        return Pairs.of(keys), np.concatenate(threads.each(weigh, range(0, len(keys) + 1, BATCH)))
+        found = Pairs.merged(threads.each(join, [*combinations(range(self.values.shape[1]), 2)]))
+        return found, np.concatenate(threads.each(weigh, range(0, len(found) + 1, BATCH)))

@@ -13,9 +13,8 @@ class Overlap:
     def __init__(
         self, left: tuple[sparse.csr_array, Integers], right: tuple[sparse.csr_array, Integers]
     ) -> None:
-        self._given = left, right
-        self._sizes = [squares(vectors)[places] for vectors, places in self._given]
-        self.sides = [vectors[places] for vectors, places in self._given]
+        self._sizes = [squares(vectors)[places] for vectors, places in (left, right)]
+        self.sides = [vectors[places] for vectors, places in (left, right)]
         self.shared = self.sides[0].multiply(self.sides[1])
         self._dot = row_sums(self.shared, self.shared.data)
         self.cosine = ratio(self._dot, np.sqrt(self._sizes[0] * self._sizes[1]))

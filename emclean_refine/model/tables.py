@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -72,6 +73,13 @@ class Pairs:
     @classmethod
     def of(cls, keys: Integers) -> Pairs:
         return cls(keys >> 32, keys & 0xFFFFFFFF)
+
+    @classmethod
+    def merged(cls, parts: Sequence[Integers]) -> Pairs:
+        """The pairs of all those keys, sorted and each once."""
+        keys = np.concatenate(parts)
+        keys.sort()
+        return cls.of(keys[np.diff(keys, prepend=-1) > 0])
 
     @property
     def keys(self) -> Integers:

@@ -13,10 +13,11 @@ import numpy as np
 import pandas as pd
 
 from emclean_refine.evaluation import checked
-from emclean_refine.features.cache import Recent, fingerprint
+from emclean_refine.features.cache import fingerprint
 from emclean_refine.features.tokens import each, fold
 from emclean_refine.model.errors import InputError
 from emclean_refine.model.job import Attribute
+from emclean_refine.model.recent import Recent
 from emclean_refine.model.tables import Floats, Pairs, Tables
 from emclean_refine.ranking import dirt, effort, evidence, importance
 from emclean_refine.ranking.strategies import Forecast, Situation

@@ -3,12 +3,12 @@ common, so a hand edit costs one block."""
 
 import hashlib
 import json
-import threading
 import zlib
 from collections.abc import Sequence
 from typing import Any
 
 from emclean_refine.model.job import Cell, Side, Version
+from emclean_refine.model.recent import Recent
 from emclean_refine.store.database import Store
 
 BLOCK_ROWS = 2000
@@ -18,23 +18,14 @@ REMEMBERED = 6
 class Versions:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._recent: dict[tuple[Side, int], Version] = {}
-        self._lock = threading.Lock()
+        self._recent: Recent[Version] = Recent()
 
     def heads(self, side: Side) -> set[int]:
         rows = self._store.sql("SELECT head FROM versions WHERE side = ?", side)
         return {head for (head,) in rows}
 
     def get(self, side: Side, head: int) -> Version:
-        return self._keep(side, head, self._recent.get((side, head)) or self._load(side, head))
-
-    def _keep(self, side: Side, head: int, version: Version) -> Version:
-        with self._lock:
-            self._recent.pop((side, head), None)
-            self._recent[side, head] = version
-            if len(self._recent) > REMEMBERED:
-                del self._recent[next(iter(self._recent))]
-        return version
+        return self._recent.get((side, head), lambda: self._load(side, head), REMEMBERED)
 
     def put(self, side: Side, head: int, version: Version, base: int | None = None) -> None:
         """The very lists that it shares with the stored version `base` are not looked at again."""
@@ -55,7 +46,7 @@ class Versions:
             "origins": version.origins,
         }
         self._store.sql("INSERT INTO versions VALUES (?, ?, ?)", side, head, json.dumps(manifest))
-        self._keep(side, head, version)
+        self._recent.put((side, head), version, REMEMBERED)
 
     def _put_column(self, cells: Sequence[Cell]) -> list[str]:
         digests = []

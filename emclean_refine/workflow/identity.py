@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from emclean_refine.features.cache import Recent
 from emclean_refine.model.job import SIDES, Attribute, Cell, Json, Setup, Side, Version, cell_text
+from emclean_refine.model.recent import Recent
 from emclean_refine.model.tables import Tables, Texts
 from emclean_refine.openrefine import operations
 from emclean_refine.openrefine.client import Sheet, text_frame

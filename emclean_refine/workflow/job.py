@@ -8,9 +8,9 @@ from typing import Any
 
 import pandas as pd
 
-from emclean_refine.features.cache import Recent
 from emclean_refine.files.labels import COLUMNS, PAIR
 from emclean_refine.model.job import Side, Snapshot, Version
+from emclean_refine.model.recent import Recent
 from emclean_refine.model.tables import Tables
 from emclean_refine.openrefine.client import Client
 from emclean_refine.store.database import Store
